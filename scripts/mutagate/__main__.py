@@ -1,0 +1,3 @@
+from mutagate.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,46 @@
+"""Reading the files that users type, and installing the ones that we write."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from mutagate.errors import UsageError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 ({error.reason}). Save it as UTF-8.") from None
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}.") from None
+
+
+def install(contents: Mapping[Path, bytes]) -> None:
+    """Write every file in full before any replaces its predecessor."""
+    staged: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            if path.exists() and not path.is_file():  # /dev/stdout, or a pipe
+                path.write_bytes(content)
+                continue
+            final = path.resolve()
+            final.parent.mkdir(parents=True, exist_ok=True)
+            draft = staged[final] = final.with_name(f".{final.name}.{os.getpid()}.tmp")
+            draft.write_bytes(content)
+            if final.exists():
+                shutil.copymode(final, draft)
+        for final, draft in staged.items():
+            draft.replace(final)
+    finally:
+        for draft in staged.values():
+            draft.unlink(missing_ok=True)
+
+
+def state_folder(root: Path) -> Path:
+    """The project's `.mutagate/`, which ignores itself in git."""
+    folder = root / ".mutagate"
+    if not (folder / ".gitignore").exists():
+        install({folder / ".gitignore": b"*\n"})
+    return folder

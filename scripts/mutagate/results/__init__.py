@@ -1,0 +1,1 @@
+"""What a run found, and what is kept of it."""

@@ -1,0 +1,63 @@
+"""Everything that one command found. Every format is rendered from this alone."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from mutagate.mutants.model import Mutant
+from mutagate.results.outcome import Outcome
+
+
+class Kind(StrEnum):
+    RUN = "run"
+    GATE = "gate"
+    SAMPLE = "sample"
+    LIST = "list"
+
+
+@dataclass(frozen=True, slots=True)
+class Door:
+    name: str  # as the layout file spells it
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A mutant of the plan, and later its outcome."""
+
+    mutant: Mutant
+    outcome: Outcome = Outcome()
+    door: Door | None = None  # a mutant in a door is critical
+    why: str = ""  # why the sample holds it
+    newly_accepted: bool = False  # the change under the gate adds its acceptance
+
+
+@dataclass(frozen=True)
+class Branches:
+    taken: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Shard:
+    index: int  # 1-based
+    count: int
+
+
+@dataclass(frozen=True)
+class Report:
+    kind: Kind
+    entries: tuple[Entry, ...]
+    command: str = ""
+    seconds: float = 0.0
+    plan: str = ""  # a digest of the whole plan and its inputs, the same for all of its shards
+    shard: Shard | None = None
+    base: str = ""  # the merge base of a gate or a sample
+    population: int = 0  # how many mutants the sample was drawn from
+    advisory: bool = False  # a gate that does not go red
+    fail_under: float | None = None
+    left_out: dict[str, int] = field(default_factory=dict)  # edits not made, by reason
+    branches: dict[str, Branches] = field(default_factory=dict)  # by path
+    flaky: tuple[str, ...] = ()  # tests whose failures were not believed
+    notes: tuple[str, ...] = ()  # worth reading, and no part of the verdict
+    violations: tuple[str, ...] = ()  # red whatever the mutants did, as a failed layout check
+    unmeasured: tuple[str, ...] = ()  # why the run is incomplete, as an unparsable file

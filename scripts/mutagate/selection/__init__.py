@@ -1,0 +1,1 @@
+"""What to judge: targets, changed lines, doors and the sample."""

@@ -1,0 +1,1 @@
+"""The disposable copies in which mutants run."""

@@ -1,0 +1,16 @@
+"""The state of the project that a run measures, frozen in a private folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    scratch: Path  # the run's private folder; whoever made the snapshot removes it
+    tree: Path  # in scratch: the top of the frozen checkout, with its own .git if it has one
+    origin: Path  # the top of the user's checkout, of which tree is a copy
+    subfolder: str = ""  # the project root, relative to both
+
+    @property
+    def root(self) -> Path:
+        return self.tree / self.subfolder
