@@ -22,6 +22,7 @@ class Settings:
     skip_calls: tuple[str, ...] = ()
     canary: str = ""
     allow_write: tuple[str, ...] = ()
+    copy_ignored: tuple[str, ...] = ()
     layout: str = "docs/design/layout.json"
     equivalents: str = "docs/design/equivalents"
     network_modules: tuple[str, ...] = ()
