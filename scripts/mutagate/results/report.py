@@ -29,6 +29,7 @@ class Entry:
     door: Door | None = None  # a mutant in a door is critical
     why: str = ""  # why the sample holds it
     newly_accepted: bool = False  # the change under the gate adds its acceptance
+    unlisted_tests: int = 0  # covering tests that a JSON report counted, but did not name
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,108 @@
+"""What every format says of a report, in the order in which it says it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from mutagate.reports.text import count, edit, printable
+from mutagate.results.outcome import Status
+from mutagate.results.report import Entry, Kind, Report
+from mutagate.results.score import Score, percent, percentage
+
+Key = TypeVar("Key")
+
+STATUS_WORDS = {
+    Status.KILLED: "killed",
+    Status.TIMEOUT: "timed out",
+    Status.SURVIVED: "survived",
+    Status.NO_COVERAGE: "uncovered",
+    Status.IGNORED: "accepted",
+    Status.NO_VERDICT: "no verdict",
+    Status.PENDING: "not judged",
+}
+
+
+@dataclass(frozen=True)
+class Module:
+    path: str
+    score: Score
+    branch_coverage: float | None
+
+
+def grouped(entries: Iterable[Entry], key: Callable[[Entry], Key]) -> dict[Key, list[Entry]]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    return groups
+
+
+def modules(report: Report) -> list[Module]:
+    """Weakest first; those without a score come last."""
+    rows = []
+    for path, entries in grouped(report.entries, lambda entry: entry.mutant.path).items():
+        branches = report.branches.get(path)
+        coverage = percentage(branches.taken, branches.total) if branches else None
+        rows.append(Module(path, Score.of(entries), coverage))
+    return sorted(
+        rows,
+        key=lambda m: (m.score.adjusted is None, m.score.adjusted, -m.score.undetected, m.path),
+    )
+
+
+def in_reading_order(entries: Iterable[Entry]) -> list[Entry]:
+    """Doors first, then in source order."""
+    return sorted(entries, key=lambda e: (not e.door, e.mutant.path, e.mutant.start, e.mutant.id))
+
+
+def gaps(report: Report) -> list[Entry]:
+    """The survivors that nobody has accepted."""
+    return in_reading_order(e for e in report.entries if e.outcome.status.undetected)
+
+
+def with_status(report: Report, status: Status) -> list[Entry]:
+    return in_reading_order(e for e in report.entries if e.outcome.status is status)
+
+
+def turns_red(entry: Entry, report: Report) -> bool:
+    enforced = report.kind is Kind.GATE and not report.advisory
+    return enforced and entry.door is not None and entry.outcome.status.undetected
+
+
+def scope(entry: Entry) -> str:
+    return entry.mutant.scope or "module level"
+
+
+def tally(score: Score) -> str:
+    counts = {
+        "killed": score.killed,
+        "timed out": score.timed_out,
+        "survived": score.survived,
+        "uncovered": score.uncovered,
+        "accepted": score.accepted,
+        "without a verdict": score.unjudged,
+    }
+    parts = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
+    return f"{count(score.total, 'mutant')}: {parts}".removesuffix(": ")
+
+
+def both_scores(score: Score) -> str:
+    return f"{percent(score.raw)} raw, {percent(score.adjusted)} adjusted"
+
+
+def left_out(report: Report) -> str:
+    reasons = sorted(report.left_out.items(), key=lambda item: (-item[1], item[0]))
+    return ", ".join(f"{number:,} {reason}" for reason, number in reasons if number)
+
+
+def sentence(entry: Entry) -> str:
+    """One gap as a line of plain text, for tools that show it beside the code."""
+    before, after = edit(entry.mutant)
+    uncovered = entry.outcome.status is Status.NO_COVERAGE
+    lead = "No test runs this code, so none fails" if uncovered else "No test fails"
+    door = f" It is in the door {entry.door.name}: {entry.door.reason}." if entry.door else ""
+    reason = f" ({entry.outcome.reason})" if entry.outcome.reason else ""
+    return printable(
+        f"{lead} with the edit {before} → {after}{reason}.{door}"
+        f" See: mutagate show {entry.mutant.id}"
+    )

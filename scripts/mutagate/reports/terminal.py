@@ -1,0 +1,155 @@
+"""The summary that ends a run."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from mutagate.errors import Exit
+from mutagate.reports import findings
+from mutagate.reports.console import Console, Span, Style
+from mutagate.reports.text import count, duration, edit, printable
+from mutagate.results.outcome import Status
+from mutagate.results.report import Entry, Kind, Report
+from mutagate.results.schema import HIGH, LOW
+from mutagate.results.score import Score, percent
+from mutagate.results.verdict import decide
+from mutagate.settings import Project
+
+MOST_MODULES = 15
+MOST_MUTANTS = 30  # in each list of a sweep
+MOST_MUTANTS_IN_A_GATE = 60  # its whole default sample
+_ARROW = "  →  "
+
+
+def print_report(report: Report, everything: bool = False) -> None:
+    """Ends with the verdict's line. Long lists are cut, unless `everything` is asked for."""
+    console = Console(sys.stdout)
+    most = MOST_MUTANTS_IN_A_GATE if report.kind is Kind.GATE else MOST_MUTANTS
+    lists = Listing(console, Project.find().root, None if everything else most)
+    score = Score.of(report.entries)
+    if score.judged:
+        _table(console, findings.modules(report), None if everything else MOST_MODULES)
+    gaps = findings.gaps(report)
+    accepted = findings.with_status(report, Status.IGNORED)
+    new = [entry for entry in accepted if entry.newly_accepted and entry.door]
+    lists.show("Survivors in doors", [entry for entry in gaps if entry.door], "red")
+    lists.show("Accepted by this change, in doors: review the reasons", new, "yellow")
+    lists.show("Survivors", [entry for entry in gaps if not entry.door])
+    lists.show("Without a verdict", findings.with_status(report, Status.NO_VERDICT), "red")
+    others = [entry for entry in accepted if not (entry.newly_accepted and entry.door)]
+    lists.show("Accepted as equivalent", others)
+    if report.kind in (Kind.LIST, Kind.SAMPLE):
+        lists.show("Mutants", findings.with_status(report, Status.PENDING))
+    console.line()
+    _summary(console, report, score)
+    if gaps:
+        console.paragraph(f"Next: mutagate show {gaps[0].mutant.id}", "dim")
+    verdict = decide(report)
+    console.line(Span(verdict.line, "green" if verdict.code == Exit.OK else "red"))
+
+
+class Listing:
+    """Mutants grouped by door and function, each as a clickable place and its edit."""
+
+    def __init__(self, console: Console, root: Path, most: int | None = None) -> None:
+        self._console, self._root, self._most = console, root, most
+        self._width = console.width
+
+    def show(self, title: str, entries: Sequence[Entry], style: Style = "bold") -> None:
+        if not entries:
+            return
+        console, shown = self._console, entries[: self._most]
+        console.line()
+        console.paragraph(f"{title} ({len(entries):,})", style)
+        for door, behind in findings.grouped(shown, lambda entry: entry.door).items():
+            if door:
+                console.paragraph(f"door {door.name}: {door.reason}", style)
+            functions = findings.grouped(behind, lambda e: (e.mutant.path, findings.scope(e)))
+            for (_, scope), inside in functions.items():
+                console.line("  ", Span(scope, "bold"))
+                for entry in inside:
+                    self._mutant(entry)
+        if hidden := entries[len(shown) :]:
+            unnamed = {entry.door for entry in hidden} - {entry.door for entry in shown}
+            for door in sorted(filter(None, unnamed), key=lambda each: each.name)[: self._most]:
+                console.paragraph(f"door {door.name}: {door.reason}", style)
+            console.paragraph(f"… and {len(hidden):,} more: mutagate report --all", "dim", "  ")
+
+    def _mutant(self, entry: Entry) -> None:
+        mutant, outcome, console = entry.mutant, entry.outcome, self._console
+        place = f"{clickable(self._root, mutant.path)}:{mutant.line}"
+        uncovered = "  uncovered" if outcome.status is Status.NO_COVERAGE else ""
+        head = [Span("    "), Span(place, "cyan"), Span(f"  {mutant.id}", "dim")]
+        head.append(Span(uncovered, "yellow"))
+        used = sum(len(span.text) for span in head)
+        before, after = edit(mutant, self._width - 8)
+        pair = [Span(before, "red"), Span(_ARROW), Span(after, "green")]
+        needed = sum(len(span.text) for span in pair)
+        if used + 2 + needed <= self._width:
+            console.line(*head, "  ", *pair)
+        else:
+            if used > self._width:
+                console.line(*head[:2])
+                console.line("    ", *head[2:])
+            else:
+                console.line(*head)
+            if 6 + needed <= self._width:
+                console.line("      ", *pair)
+            else:
+                console.line("      ", Span(f"- {before}", "red"))
+                console.line("      ", Span(f"+ {after}", "green"))
+        if outcome.reason:
+            console.paragraph(outcome.reason, "yellow", "      ")
+
+
+def clickable(root: Path, path: str) -> str:
+    """Terminals resolve a path from the current folder."""
+    return Path(os.path.relpath(root / path)).as_posix()
+
+
+def _table(console: Console, modules: list[findings.Module], most: int | None) -> None:
+    shown = modules[:most]
+    columns = {
+        "Score": [percent(module.score.adjusted) for module in shown],
+        "Mutants": [f"{module.score.total:,}" for module in shown],
+        "Survived": [f"{module.score.undetected:,}" for module in shown],
+    }
+    if any(module.branch_coverage is not None for module in shown):
+        columns["Branches"] = [percent(module.branch_coverage) for module in shown]
+    paths = [printable(module.path) for module in shown]
+    longest, cell = max(map(len, ["Module", *paths])), 10
+    while len(columns) > 1 and min(longest, 24) + cell * len(columns) > console.width:
+        columns.popitem()
+    room = min(longest, console.width - cell * len(columns))
+    console.line()
+    console.line(Span("Module".ljust(room) + "".join(n.rjust(cell) for n in columns), "bold"))
+    for module, path, (score, *rest) in zip(
+        shown, paths, zip(*columns.values(), strict=True), strict=True
+    ):
+        name = path if len(path) <= room else "…" + path[1 - room :]
+        tinted = Span(score.rjust(cell), _tint(module.score.adjusted))
+        console.line(name.ljust(room), tinted, *(each.rjust(cell) for each in rest))
+    if hidden := len(modules) - len(shown):
+        console.paragraph(f"… and {count(hidden, 'more module')}: mutagate report --all", "dim")
+
+
+def _tint(score: float | None) -> Style:
+    if score is None:
+        return ""
+    return "green" if score >= HIGH else "yellow" if score >= LOW else "red"
+
+
+def _summary(console: Console, report: Report, score: Score) -> None:
+    for note in report.notes:
+        console.paragraph(f"note: {note}", "yellow")
+    for test in report.flaky:
+        console.paragraph(f"flaky, so it killed nothing: {test}", "yellow")
+    for problem in (*report.violations, *report.unmeasured):
+        console.paragraph(problem, "red")
+    if left_out := findings.left_out(report):
+        console.paragraph(f"Left out: {left_out}.", "dim")
+    if score.total:
+        console.paragraph(f"{findings.tally(score)}, in {duration(report.seconds)}.")
+    if score.judged:
+        console.paragraph(f"Score: {findings.both_scores(score)}.", "bold")
