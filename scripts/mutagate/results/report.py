@@ -54,6 +54,8 @@ class Report:
     shard: Shard | None = None
     base: str = ""  # the merge base of a gate or a sample
     population: int = 0  # how many mutants the sample was drawn from
+    nothing_changed: bool = False  # no file of any kind differs from that base
+    stopped_at_red: bool = False  # the rest was left unjudged on purpose, as by --fail-fast
     advisory: bool = False  # a gate that does not go red
     fail_under: float | None = None
     left_out: dict[str, int] = field(default_factory=dict)  # edits not made, by reason
