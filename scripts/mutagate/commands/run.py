@@ -1,0 +1,70 @@
+"""`mutagate run`: judge every mutant."""
+
+import argparse
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mutagate.commands.judging import Deferred, add_judging_options, judge, outcome_last
+from mutagate.commands.judging_options import jobs_of
+from mutagate.commands.rejudge import Rejudging
+from mutagate.commands.sweep_plan import committed_targets, plan_of_files
+from mutagate.errors import UsageError
+from mutagate.results.report import Kind, Report
+from mutagate.results.schema import read_mutants
+from mutagate.selection.doors import mark_doors
+from mutagate.selection.targets import find_targets
+from mutagate.settings import Project
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH",
+        help="a file or folder to mutate, in place of the source setting")  # fmt: skip
+    parser.add_argument("--fail-under", type=_percentage, metavar="N",
+        help="be red when the adjusted score is below N percent")  # fmt: skip
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--id", action="append", dest="ids", metavar="ID",
+        help="judge only this mutant; any unique prefix will do, and it can be repeated")  # fmt: skip
+    add("--survivors", action="store_true", help="judge only the last run's survivors again")
+    add("--mutants", type=Path, metavar="FILE", help="judge the mutants of this JSON report")
+    add("--targets-from", choices=["HEAD"],
+        help="take the files to mutate from the commit, and the rest as it is now")  # fmt: skip
+    add_judging_options(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    with outcome_last():
+        project = Project.find()
+        blank = Report(Kind.RUN, (), fail_under=options.fail_under)
+        if options.ids or options.survivors:
+            again = Rejudging(project, options)
+            return judge(project, options, again.plan(blank), write=again.write)
+        if options.mutants:
+            return judge(project, options, _given_plan(project, options, blank))
+        return judge(project, options, _whole_plan(project, options, blank))
+
+
+def _whole_plan(project: Project, options: argparse.Namespace, blank: Report) -> Deferred:
+    find = committed_targets if options.targets_from else find_targets
+    targets = find(project, options.paths)
+    make = partial(plan_of_files, project, blank, targets, jobs_of(options))
+    return Deferred(targets, make, from_head=targets if options.targets_from else ())
+
+
+def _given_plan(project: Project, options: argparse.Namespace, blank: Report) -> Report:
+    mutants = read_mutants(options.mutants, project.root)
+    if options.paths:
+        targets = set(find_targets(project, options.paths))
+        mutants = [mutant for mutant in mutants if mutant.path in targets]
+        if not mutants:
+            raise UsageError(f"{options.mutants} holds no mutant in {', '.join(options.paths)}.")
+    return replace(blank, entries=tuple(mark_doors(project, mutants)))
+
+
+def _percentage(text: str) -> float:
+    try:
+        if 0 <= (number := float(text)) <= 100:
+            return number
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 100")

@@ -1,0 +1,95 @@
+"""What verdicts depend on, in a form that can be compared with another run's."""
+
+import hashlib
+import json
+import os
+import platform
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mutagate.results.report import Report
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Each part maps a name to a digest or a version."""
+
+    files: Mapping[str, str]
+    loose_files: Mapping[str, str]  # a new one is no change: it is likely some run's output
+    settings: Mapping[str, str]
+    packages: Mapping[str, str]
+
+    def changes_since(self, old: "Fingerprint") -> list[str]:
+        loose = {path: each for path, each in self.loose_files.items() if path in old.loose_files}
+        files = differing({**old.files, **old.loose_files}, {**self.files, **loose})
+        tests = [path for path in files if _belongs_to_tests(path)]
+        source = [path for path in files if path.endswith(".py") and not _belongs_to_tests(path)]
+        changes = {
+            "source": source,
+            "tests": tests,
+            "settings": differing(old.settings, self.settings),
+            "installed packages": package_changes(old.packages, self.packages),
+            "other files": sorted({*files} - {*source, *tests}),
+        }
+        return [f"{part} ({some_of(names)})" for part, names in changes.items() if names]
+
+
+def differing(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return sorted({name for name, _ in old.items() ^ new.items()})
+
+
+def package_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return [
+        f"{name} {new.get(name, 'absent')} instead of {old.get(name, 'absent')}"
+        for name in differing(old, new)
+    ]
+
+
+def some_of(names: list[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def installed_packages() -> dict[str, str]:
+    """Python and each distribution, from folder names: importlib.metadata reads every file."""
+    versions = {"Python": f"{platform.python_version()} ({sys.implementation.name})"}
+    # The first entry is the script's folder or the current one, by how we were started.
+    for folder in sys.path[0 if sys.flags.safe_path else 1 :]:
+        with suppress(OSError):
+            for stem, suffix in map(os.path.splitext, sorted(os.listdir(folder))):
+                name, _, version = stem.partition("-")
+                if version and suffix in (".dist-info", ".egg-info"):
+                    versions.setdefault(name.lower().replace(".", "_"), version)
+    return versions
+
+
+def file_digest(path: Path) -> str:
+    if path.is_symlink():
+        return _digest([os.readlink(path)])
+    with path.open("rb") as file:
+        content = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return content + ("x" if os.name == "posix" and os.access(path, os.X_OK) else "")
+
+
+def plan_digest(plan: Report, files: Mapping[str, str], settings: Mapping[str, str]) -> str:
+    """Equal wherever the same command plans the same revision."""
+    edits = (
+        (each.id, each.path, each.start, each.end, each.replacement, entry.door is None)
+        for entry in plan.entries
+        for each in [entry.mutant]
+    )
+    return _digest([plan.kind, sorted(files.items()), sorted(settings.items()), *sorted(edits)])
+
+
+def _digest(parts: Iterable[object]) -> str:
+    return hashlib.sha256(json.dumps(list(parts)).encode()).hexdigest()[:16]
+
+
+def _belongs_to_tests(path: str) -> bool:
+    """Only the wording of a message depends on this."""
+    return path.endswith(("conftest.py", "_test.py")) or "/test" in f"/{path}"
