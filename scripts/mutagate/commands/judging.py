@@ -9,7 +9,7 @@ from mutagate.commands.invariants import BrokenInvariant
 from mutagate.commands.judging_options import add_judging_options
 from mutagate.commands.signals import Interrupted, Signals
 from mutagate.commands.sweep import Deferred, Sweep
-from mutagate.errors import Exit, MutagateError
+from mutagate.errors import Exit, MeasureError, MutagateError
 from mutagate.reports.outputs import check_outputs, write_outputs
 from mutagate.reports.progress import Progress
 from mutagate.reports.terminal import print_report
@@ -20,8 +20,8 @@ from mutagate.settings import Project
 __all__ = ["Deferred", "add_judging_options", "judge", "outcome_last"]
 
 _OUTCOMES: dict[int, str] = {
-    Exit.USAGE: "REFUSED: bad usage, settings or input (exit 2)",
-    Exit.UNMEASURED: "NOT MEASURED: the error above stopped the run (exit 3)",
+    Exit.USAGE: "REFUSED: bad usage, settings or input; see the error above.",
+    Exit.UNMEASURED: "COULD NOT MEASURE: the error above stopped the run.",
 }
 
 
@@ -39,39 +39,45 @@ def judge(
     This takes the shard, applies the accepted equivalents, writes the outputs (or has `write`
     do so) and prints the summary. `budget` is in seconds.
     """
-    check_outputs(options)
-    signals, progress = Signals(), Progress()
-    sweep = Sweep(project, options, plan, progress, signals)
-    with signals.caught(), outcome_last():
+    with outcome_last():
+        check_outputs(options)
+        signals, progress = Signals(), Progress()
+        sweep = Sweep(project, options, plan, progress, signals)
+        ledger = sweep.ledger
         try:
-            with progress:
+            with signals.caught(), progress:
                 report = sweep.run(fail_fast, budget)
-            signals.release()
-            if write:
-                write(report)
-            else:
-                write_outputs(report, options, project.root)
+                signals.release()
+                if write:
+                    write(report)
+                else:
+                    write_outputs(report, options, project.root)
         except Interrupted as stop:
-            _say(*sweep.way_back(), f"INTERRUPTED by {stop.name}: {sweep.standing()}")
+            _say(*ledger.way_back(), f"INTERRUPTED by {stop.name}: {ledger.standing()}.")
             return stop.exit_code
         except BrokenInvariant as broken:
-            _say(*broken.violations, f"RED: {broken.name} failed, so no mutant was judged")
+            _say(*broken.violations, f"RED: {broken.name} failed, so no mutant was judged.")
             return Exit.RED
-        except (MutagateError, OSError):
-            if sweep.got_somewhere():
-                _say(sweep.standing(), *sweep.way_back())
+        except (MeasureError, OSError):
+            if ledger.outcomes:
+                _say(f"Stopped: {ledger.standing()}.", *ledger.way_back())
             raise
-    if sweep.cut_short:
-        _say(sweep.standing(), *sweep.way_back())
-    print_report(report)
-    return decide(report).code
+        if ledger.unjudged():
+            _say(f"Stopped: {ledger.standing()}.", *ledger.way_back())
+        print_report(report)
+        return decide(report).code
 
 
 @contextmanager
 def outcome_last() -> Iterator[None]:
     """make and nox flatten exit codes, so an error's message ends with the outcome too."""
     try:
-        yield
+        with Signals().caught():
+            yield
+    except Interrupted as stop:
+        stopped = MutagateError(f"the command did not finish.\nINTERRUPTED by {stop.name}.")
+        stopped.exit_code = stop.exit_code
+        raise stopped from None
     except MutagateError as error:
         message, outcome = str(error).rstrip(), _OUTCOMES.get(error.exit_code, "")
         if not message.endswith(outcome):

@@ -24,7 +24,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="be red when the adjusted score is below N percent")  # fmt: skip
     add = parser.add_mutually_exclusive_group().add_argument
     add("--id", action="append", dest="ids", metavar="ID",
-        help="judge only this mutant; any unique prefix will do, and it can be repeated")  # fmt: skip
+        help="judge only this mutant, named by any unique prefix; repeatable")  # fmt: skip
     add("--survivors", action="store_true", help="judge only the last run's survivors again")
     add("--mutants", type=Path, metavar="FILE", help="judge the mutants of this JSON report")
     add("--targets-from", choices=["HEAD"],

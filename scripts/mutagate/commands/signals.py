@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from types import FrameType
 
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
@@ -30,11 +30,11 @@ class Signals:
         self._owner = os.getpid()
         self._received: int | None = None
         self._expired = False
-        self._held = False
+        self.held = False
 
     def hold(self) -> None:
         """Clean-up begins. A signal now waits for `release`."""
-        self._held = True
+        self.held = True
 
     def release(self) -> None:
         if self._received is not None:
@@ -42,13 +42,21 @@ class Signals:
 
     @contextmanager
     def caught(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            for name in _NAMES:
-                number = getattr(signal, name, None)
-                # nohup asks for a run that outlives its terminal.
-                if number and (name, signal.getsignal(number)) != ("SIGHUP", signal.SIG_IGN):
-                    stack.callback(signal.signal, number, signal.signal(number, self._receive))
+        """After a signal the rest are ignored: the command is ending, and has yet to say how."""
+        previous = {}
+        for name in _NAMES:
+            number = getattr(signal, name, None)
+            # nohup asks for a run that outlives its terminal.
+            if number and (name, signal.getsignal(number)) != ("SIGHUP", signal.SIG_IGN):
+                previous[number] = signal.signal(number, self._receive)
+        try:
             yield
+        finally:
+            for number, handler in previous.items():
+                if self._received is not None:
+                    signal.signal(number, signal.SIG_IGN)
+                elif signal.getsignal(number) == self._receive:
+                    signal.signal(number, handler)
 
     @contextmanager
     def deadline(self, seconds: float) -> Iterator[None]:
@@ -73,6 +81,6 @@ class Signals:
         expired, self._expired = self._expired, False
         if not expired and self._received is None:
             self._received = number
-        if not self._held:
-            self._held = True
+        if not self.held:
+            self.held = True
             raise OutOfTime if expired else Interrupted(number)

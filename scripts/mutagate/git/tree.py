@@ -16,6 +16,7 @@ _KEPT_SETTINGS = re.compile(
     r"core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|sparsecheckout(cone)?)"
     r"|index\.sparse|user\.(name|email)|remote\..+\.url|submodule\..+\.(url|active)"
 )
+BORROWED_OBJECTS = ".git/objects/info/alternates"
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/@]*@")
 
 

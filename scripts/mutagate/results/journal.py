@@ -16,6 +16,7 @@ from mutagate.files import state_folder
 from mutagate.locks import try_lock
 from mutagate.results.fingerprint import Fingerprint
 from mutagate.results.outcome import Outcome, Status
+from mutagate.results.report import Shard
 
 _VERSION = 1
 _KEPT_JOURNALS = 20
@@ -53,8 +54,9 @@ class Journal:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise UsageError(f"the journal of {self.key} is damaged.\n{_START_AGAIN}") from None
 
-    def hold_plan(self, plan: str) -> None:
+    def hold_plan(self, digest: str, shard: Shard | None) -> None:
         """Note which mutants the run is about, or check that they are still the same."""
+        plan = f"{digest} {shard.index}/{shard.count}" if shard else digest
         if not self._plan:
             self._append(["plan", plan])
         elif plan != self._plan:

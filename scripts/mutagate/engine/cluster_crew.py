@@ -1,0 +1,129 @@
+"""The connection to a Dask cluster, and which of its workers take part in a run."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from distributed import Client, LocalCluster
+
+from mutagate.engine.api import EngineOptions, Listener
+from mutagate.engine.cluster_worker import close_session, open_session
+from mutagate.errors import MeasureError, UsageError
+from mutagate.results.fingerprint import installed_packages, package_changes, some_of
+from mutagate.workspace.archive import Archive
+
+_CLOSING_SECONDS = 10
+_INSTALLERS = ("pip", "uv", "wheel")  # one tool seeds an environment with them, another does not
+
+
+@contextmanager
+def connected(address: str, jobs: int, scratch: Path) -> Iterator[Client]:
+    with ExitStack() as stack:
+        # Dask logs what we report ourselves, and some of it after our last line.
+        logger = logging.getLogger("distributed")
+        stack.callback(logger.setLevel, logger.level)
+        logger.setLevel(logging.CRITICAL + 1)
+        if address == "local":
+            address = stack.enter_context(_local_cluster(jobs, scratch)).scheduler_address
+        try:
+            client = Client(address, set_as_default=False)
+        except (ValueError, TypeError) as error:
+            raise UsageError(
+                f"--dask {address} is not an address ({error}).\n"
+                "Give one such as tcp://scheduler:8786, or local."
+            ) from None
+        except OSError as error:
+            raise MeasureError(
+                f"cannot reach a Dask scheduler at {address}: {error}.\nNothing was measured."
+            ) from None
+        stack.callback(client.close)
+        yield client
+
+
+def _local_cluster(jobs: int, scratch: Path) -> LocalCluster:
+    # Threads will do for workers, since the tests run in processes of their own.
+    return LocalCluster(
+        n_workers=jobs,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=str(scratch / "dask"),
+        memory_limit=0,
+        silence_logs=logging.CRITICAL + 1,
+    )
+
+
+class Crew:
+    def __init__(
+        self, client: Client, run: str, archive: Archive, options: EngineOptions, listener: Listener
+    ) -> None:
+        self._client, self._run, self._listener = client, run, listener
+        self._archive, self._options = archive, options
+        self._packages = installed_packages()
+        self._admitted = 0
+        self.members: dict[str, int] = {}  # address to number
+        self.refused: dict[str, str] = {}  # address to why
+
+    def muster(self) -> list[str]:
+        """Drop the workers that left, and send the snapshot to new ones. Gives those."""
+        present = self._client.nthreads()
+        for address in self.members.keys() - present:
+            self.drop(address)
+        self.refused = {address: why for address, why in self.refused.items() if address in present}
+        new = self._fit([a for a in present if a not in self.members and a not in self.refused])
+        if not new:
+            return []
+        numbers = {address: number for number, address in enumerate(new, self._admitted)}
+        self._admitted += len(new)
+        self.members |= numbers
+        # A worker that this fails on answers its first task as lost.
+        payload = self._run, self._archive, self._options, numbers
+        self._client.run(open_session, *payload, workers=new, on_error="ignore")
+        return new
+
+    def drop(self, address: str) -> None:
+        if self.members.pop(address, None) is not None:
+            self._listener.noted(f"Lost the worker {address}. Others will judge its batch.")
+
+    def dismiss(self) -> None:
+        """A worker that does not answer in time cleans up by itself, when the client is gone."""
+
+        def close_all() -> None:
+            with suppress(Exception):
+                if present := [*self.members.keys() & self._client.nthreads()]:
+                    self._client.run(close_session, self._run, workers=present, on_error="ignore")
+
+        closing = threading.Thread(target=close_all, daemon=True)
+        closing.start()
+        closing.join(_CLOSING_SECONDS)
+
+    def _fit(self, addresses: list[str]) -> list[str]:
+        if not addresses:
+            return []
+        fit = []
+        answers = self._client.run(installed_packages, workers=addresses, on_error="return")
+        for address, answer in answers.items():
+            if why := self._objection(answer):
+                known = self._client.scheduler_info(n_workers=-1)["workers"].get(address, {})
+                name = known.get("name", address)
+                label = address if name == address else f"{name} ({address})"
+                self.refused[address] = f"the worker {label} is refused: {why}"
+                self._listener.noted(f"{self.refused[address]}.")
+            else:
+                fit.append(address)
+        return fit
+
+    def _objection(self, answer: dict[str, str] | Exception) -> str:
+        if isinstance(answer, Exception):
+            return f"it cannot run this mutagate ({answer})"
+        ours, theirs = (
+            {name: version for name, version in each.items() if name not in _INSTALLERS}
+            for each in (self._packages, answer)
+        )
+        changes = package_changes(ours, theirs)
+        return f"it has {some_of(changes)}" if changes else ""

@@ -1,0 +1,170 @@
+"""The part of a run that lives on one Dask worker: its snapshot and its warm engine."""
+
+import asyncio
+import pickle
+import threading
+import time
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from distributed import Worker, get_worker
+
+from mutagate.engine.api import Baseline, EngineOptions
+from mutagate.engine.local import Engine
+from mutagate.errors import MeasureError
+from mutagate.mutants.model import Mutant
+from mutagate.results.outcome import Outcome
+from mutagate.workspace.archive import Archive
+from mutagate.workspace.scratch import scratch_folder
+
+_TICK_SECONDS = 0.2
+_FIRST_TASK_SECONDS = 3600  # the worker may be busy for someone else
+
+Stage = Literal["baseline", "prove", "judge"]
+# Each item is numbered, since it travels twice: as an event at once, and in its task's reply.
+News = dict[tuple[int, int], tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Reply:
+    worker: str
+    lost: bool = False  # the worker restarted, and no longer has the run
+    error: str = ""
+    news: News = field(default_factory=dict)
+    flaky: Sequence[str] = ()
+    timings: dict[str, tuple[int, float]] = field(default_factory=dict)
+    baseline: Baseline | None = None
+    coverage: bytes = b""
+
+
+class Session:
+    """Lasts while the client holds the task `lease`. Dask drops that when the client dies."""
+
+    def __init__(
+        self, worker: Worker, run: str, lease: str, archive: Archive, options: EngineOptions
+    ) -> None:
+        self._worker, self._run, self._lease = worker, run, lease
+        self._archive, self._options = archive, options
+        self._stack = ExitStack()
+        self._engine: Engine | None = None
+        self._closed = threading.Event()
+        self._life, self._turn, self._post = threading.Lock(), threading.Lock(), threading.Lock()
+        self._news: News = {}
+        self._unsent: News = {}
+        self._told = 0
+        self.mutants: dict[str, Mutant] = {}
+        self.canary: Mutant | None = None
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def perform(self, stage: Stage, ids: Sequence[str], critical: Collection[str]) -> Reply:
+        reply = Reply(self._worker.address)
+        with self._turn:
+            self._news = {}
+            try:
+                engine = self._started()
+                if stage == "baseline":
+                    baseline = engine.baseline()
+                    coverage = baseline.coverage_file.read_bytes()
+                    reply = replace(reply, baseline=baseline, coverage=coverage)
+                elif stage == "prove":
+                    engine.prove(list(self.mutants.values()), self.canary)
+                else:
+                    engine.judge([self.mutants[each] for each in ids], critical)
+                reply = replace(reply, flaky=list(engine.flaky), timings=engine.timings())
+            except Exception as error:
+                if not (self._closed.is_set() or isinstance(error, MeasureError | OSError)):
+                    raise
+                reply = replace(reply, error=str(error))
+            if self._closed.is_set():
+                return Reply(self._worker.address, lost=True)
+            return replace(reply, news=self._news)
+
+    def close(self) -> None:
+        """Dask calls this too, when the worker shuts down."""
+        self._closed.set()
+        with self._life:
+            if self._engine:
+                self._engine.stop()
+            self._stack.close()
+            self._engine = None
+
+    def passed(self, step: str, detail: str) -> None:
+        self._tell("passed", step, detail)
+
+    def noted(self, text: str) -> None:
+        self._tell("noted", text)
+
+    def judged(self, mutant: Mutant, outcome: Outcome) -> None:
+        self._tell("judged", mutant.id, outcome)
+
+    def _started(self) -> Engine:
+        with self._life:
+            if self._closed.is_set():
+                raise MeasureError("the run is over.")
+            if self._engine is None:
+                snapshot = self._archive.unpack(self._stack.enter_context(scratch_folder()))
+                self._archive = replace(self._archive, content=b"")
+                self._engine = self._stack.enter_context(Engine(snapshot, self._options, self))
+            return self._engine
+
+    def _tell(self, *item: object) -> None:
+        # Closing kills the tests under way, and that must not pass for a verdict.
+        if not self._closed.is_set():
+            with self._post:
+                self._told += 1
+                number = self._options.first_worker, self._told
+                self._news[number] = self._unsent[number] = item
+
+    def _watch(self) -> None:
+        patience = time.monotonic() + _FIRST_TASK_SECONDS
+        while not self._closed.wait(_TICK_SECONDS):
+            task = self._worker.state.tasks.get(self._lease)
+            if task is not None and task.state not in ("cancelled", "released", "forgotten"):
+                patience = 0
+            elif time.monotonic() > patience:
+                self.close()
+            with self._post:
+                unsent, self._unsent = self._unsent, {}
+            if unsent:
+                self._worker.log_event(self._run, pickle.dumps(unsent))
+        self._worker.loop.add_callback(self._forget)
+
+    def _forget(self) -> None:
+        if self._worker.extensions.get(self._run) is self:
+            del self._worker.extensions[self._run]
+
+
+def open_session(
+    run: str,
+    archive: Archive,
+    options: EngineOptions,
+    numbers: dict[str, int],
+    dask_worker: Worker,
+) -> None:
+    number = numbers[dask_worker.address]
+    own = replace(options, jobs=1, first_worker=number)
+    dask_worker.extensions[run] = Session(dask_worker, run, lease_key(run, number), archive, own)
+
+
+def hand_over(run: str, mutants: list[Mutant], canary: Mutant | None, dask_worker: Worker) -> None:
+    session = dask_worker.extensions[run]
+    session.mutants, session.canary = {mutant.id: mutant for mutant in mutants}, canary
+
+
+def perform(
+    run: str, stage: Stage, ids: Sequence[str] = (), critical: Collection[str] = ()
+) -> Reply:
+    worker = get_worker()
+    session: Session | None = worker.extensions.get(run)
+    return session.perform(stage, ids, critical) if session else Reply(worker.address, lost=True)
+
+
+async def close_session(run: str, dask_worker: Worker) -> None:
+    if session := dask_worker.extensions.get(run):
+        await asyncio.to_thread(session.close)
+
+
+def lease_key(run: str, number: int) -> str:
+    return f"mutagate-baseline-{run}-{number}"
