@@ -1,11 +1,11 @@
 """Reads coverage.py's settings with its own parser, for a folder that need not be the current."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from coverage import Coverage
+from coverage import Coverage, process_startup
 from coverage.config import CoverageConfig, config_files_to_try
 from coverage.exceptions import CoverageException
 from coverage.files import globs_to_regex
@@ -19,13 +19,16 @@ def settings_files() -> list[str]:
     return [name for name, _, _ in config_files_to_try(True)]
 
 
-def read_config(root: Path, named_must_exist: bool = True) -> CoverageConfig:
+def read_config(root: Path, copies: Mapping[str, Path] | None = None) -> CoverageConfig:
+    """`copies` stand in for the settings files, by name, as those of an earlier commit."""
     config = CoverageConfig()
     with _blaming_the_settings():
         for name, is_its_own, was_named in config_files_to_try(True):
-            if config.from_file(str(root / name), _warn, our_file=is_its_own):
+            file = copies[name] if copies else root / name
+            if config.from_file(str(file), _warn, our_file=is_its_own):
+                config.config_file = str(root / name)
                 break
-            if was_named and named_must_exist:
+            if was_named and not copies:
                 raise UsageError(f"COVERAGE_RCFILE names {name}, which cannot be read.")
         config.post_process()
     return config
@@ -33,7 +36,8 @@ def read_config(root: Path, named_must_exist: bool = True) -> CoverageConfig:
 
 def reporter(config: CoverageConfig, root: Path) -> Coverage:
     """A coverage object with empty data in memory, whose plugins have adjusted its settings."""
-    coverage = Coverage(data_file=None, config_file=False)
+    with _keeping_outer_measurement():
+        coverage = Coverage(data_file=None, config_file=False)
     coverage.config = config.copy()
     coverage.config.relative_files = False  # they would be relative to the current folder
     if config.plugins and str(root) not in sys.path:
@@ -80,6 +84,16 @@ def _blaming_the_settings() -> Iterator[None]:
         yield
     except (CoverageException, ImportError, TypeError, ValueError) as error:
         raise UsageError(f"coverage.py cannot use its settings: {error}") from None
+
+
+@contextmanager
+def _keeping_outer_measurement() -> Iterator[None]:
+    """A new Coverage object makes a measured process drop its data. Ours only reads."""
+    outer = getattr(process_startup, "coverage", None)
+    saves = outer is not None and outer._auto_save
+    yield
+    if outer is not None:
+        outer._auto_save = saves
 
 
 def _warn(message: str) -> None:

@@ -1,0 +1,34 @@
+# `make X` is `nox -s X`. Pass arguments on: make mutation ARGS='--jobs 2'
+PYTHON ?= python3
+BOOTSTRAP := .nox/bootstrap
+NOX ?= $(BOOTSTRAP)/bin/nox
+SESSIONS := test mutation mutation_gate sample coverage_gate layout refute lint types benchmark
+
+.PHONY: help $(SESSIONS)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z_]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
+
+test: ## Run the tests
+mutation: ## Sweep the pure core against its quick tests
+mutation_gate: ## Judge a sample of the changed lines
+sample: ## Print what the gate would judge
+coverage_gate: ## Hold the branch-coverage floor
+layout: ## Check that every possible door has a decision
+refute: ## Name the test that misses each hunk of the change
+lint: ## Check style, formatting and the direction of imports
+types: ## Check the types of the source
+benchmark: ## Time mutagate beside its peers
+
+# exec leaves no shell between make and nox to swallow a signal.
+$(SESSIONS): $(filter $(BOOTSTRAP)/%,$(NOX))
+	@exec $(NOX) -s $@ -- $(ARGS)
+
+$(BOOTSTRAP)/bin/nox:
+ifneq ($(shell command -v uv),)
+	uv venv --quiet --allow-existing --python $(PYTHON) $(BOOTSTRAP)
+	uv pip install --quiet --compile-bytecode --python $(BOOTSTRAP) nox
+else
+	$(PYTHON) -m venv $(BOOTSTRAP)
+	$(BOOTSTRAP)/bin/python -m pip install --quiet nox
+endif

@@ -1,0 +1,137 @@
+"""Every check of this project. `make X` is `nox -s X`."""
+
+import hashlib
+import shutil
+import sys
+from pathlib import Path
+
+import nox
+
+sys.path.insert(0, "scripts")
+from mutagate.adoption.nox_helpers import install_once, run_to_the_end
+
+nox.needs_version = ">=2025.2.9"
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["lint", "types", "test", "coverage_gate"]
+
+PYPROJECT = nox.project.load_toml("pyproject.toml")
+# The pure core: which modules it is, and the floor that its quick tests must hold.
+CORE_SETTINGS = "tests/core/coverage.toml"
+CORE_TESTS = "tests/core"
+SUITE_DATA = Path(".nox/suite-coverage").resolve()
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check style, formatting and the direction of imports."""
+    install_once(session, nox.project.dependency_groups(PYPROJECT, "lint"))
+    session.run("ruff", "check", *session.posargs)
+    session.run("ruff", "format", "--check")
+    session.run("lint-imports", env={"PYTHONPATH": "scripts"})
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Check the types of the source."""
+    install(session, "types")
+    session.run("mypy", *session.posargs)
+
+
+@nox.session
+def test(session: nox.Session) -> None:
+    """Run the tests. Without arguments: all of them, on every core, under coverage."""
+    install(session, "test")
+    if session.posargs:
+        run_to_the_end(session, "pytest", *session.posargs)
+        return
+    shutil.rmtree(SUITE_DATA, ignore_errors=True)
+    finished, session.env["COVERAGE_FILE"] = data_of_this_tree(), str(SUITE_DATA / ".coverage")
+    run_to_the_end(session, "coverage", "run", "-m", "pytest", "-n", "auto", "--dist", "worksteal")
+    session.run("coverage", "combine", "--quiet")
+    (SUITE_DATA / ".coverage").rename(finished)
+
+
+@nox.session
+def coverage_gate(session: nox.Session) -> None:
+    """Hold the branch-coverage floor, on the data of `test` if nothing has changed since."""
+    data = data_of_this_tree()
+    if data.exists() and "--" not in session.posargs:
+        install(session)
+        run_script(session, "coverage_gate", "--data", str(data), *session.posargs)
+    else:
+        install(session, "test")
+        run_script(session, "coverage_gate", *for_pytest(session.posargs, "-n", "auto"))
+
+
+@nox.session
+def mutation(session: nox.Session) -> None:
+    """Sweep the pure core against its quick tests."""
+    core = nox.project.load_toml(CORE_SETTINGS)["tool"]["coverage"]["report"]["include"]
+    chosen = any(argument.startswith("scripts/") for argument in session.posargs)
+    judge_the_core(session, "mutation_test", *([] if chosen else core))
+
+
+@nox.session
+def mutation_gate(session: nox.Session) -> None:
+    """Judge a sample of the changed lines of the pure core."""
+    judge_the_core(session, "mutation_gate")
+
+
+@nox.session
+def sample(session: nox.Session) -> None:
+    """Print what the gate would judge."""
+    install(session)
+    run_script(session, "sample", *session.posargs)
+
+
+@nox.session
+def layout(session: nox.Session) -> None:
+    """Check that every possible door has a decision."""
+    install(session)
+    run_script(session, "layout_check", *session.posargs)
+
+
+@nox.session
+def refute(session: nox.Session) -> None:
+    """Name the test that misses each hunk of the change."""
+    install(session, "test")
+    run_to_the_end(session, "mutagate", "refute", *session.posargs)
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Time mutagate beside its peers."""
+    install(session)
+    run_script(session, "benchmark", *session.posargs)
+
+
+def install(session: nox.Session, *groups: str) -> None:
+    # pip compiles what it installs. Without bytecode, every process that a test starts is slow.
+    session.env["UV_COMPILE_BYTECODE"] = "1"
+    install_once(session, ["-e", ".", *nox.project.dependency_groups(PYPROJECT, *groups)])
+
+
+def run_script(session: nox.Session, name: str, *arguments: str) -> None:
+    run_to_the_end(session, "python", f"scripts/{name}.py", *arguments)
+
+
+def judge_the_core(session: nox.Session, script: str, *paths: str) -> None:
+    install(session, "core")
+    session.env["COVERAGE_RCFILE"] = CORE_SETTINGS
+    run_script(session, script, *paths, "--invariants", *for_pytest(session.posargs, CORE_TESTS))
+
+
+def for_pytest(arguments: list[str], *ours: str) -> list[str]:
+    """The user's arguments, with ours among those that go on to pytest."""
+    split = arguments.index("--") if "--" in arguments else len(arguments)
+    return [*arguments[:split], "--", *ours, *arguments[split + 1 :]]
+
+
+def data_of_this_tree() -> Path:
+    digest = hashlib.sha256()
+    inputs = [Path("pyproject.toml"), *Path("scripts").rglob("*"), *Path("tests").rglob("*")]
+    for file in sorted(inputs):
+        if file.is_file() and "__pycache__" not in file.parts:
+            digest.update(f"{file}\0".encode() + file.read_bytes())
+    return SUITE_DATA / digest.hexdigest()

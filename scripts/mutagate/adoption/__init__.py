@@ -1,0 +1,1 @@
+"""Sets another project up: its settings, nox sessions, Make targets and workflow."""

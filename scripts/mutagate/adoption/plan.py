@@ -1,0 +1,100 @@
+"""Everything that `init` writes before it measures, worked out before anything is written."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from os.path import relpath
+from pathlib import Path
+
+from mutagate.adoption import configuration
+from mutagate.adoption.dependencies import Dependencies
+from mutagate.adoption.makefile import makefile_of, target_names, with_targets
+from mutagate.adoption.names import MARKER
+from mutagate.adoption.origin import Origin
+from mutagate.adoption.sessions import session_names, with_sessions
+from mutagate.adoption.workflow import workflow, workflow_path
+from mutagate.files import install
+from mutagate.git.tree import Repository
+from mutagate.ratchet.config import read_policy
+from mutagate.ratchet.editing import saved_like, text_of
+from mutagate.selection.targets import find_targets
+from mutagate.settings import Project
+
+
+@dataclass(frozen=True)
+class Plan:
+    texts: dict[Path, str]  # each file in full, changed or not
+    targets: dict[str, str]  # the Make target of each job
+    notes: tuple[str, ...]
+
+
+def plan_adoption(project: Project, origin: Origin) -> Plan:
+    root = project.root
+    repository, dependencies = Repository.holding(root), Dependencies.of(root)
+    top = repository.top if repository else root
+    noxfile, makefile, ci = root / "noxfile.py", makefile_of(root), workflow_path(top, root)
+    layout = root / project.settings.layout
+    sessions, targets = session_names(text_of(noxfile)), target_names(text_of(makefile))
+    texts = _settings(project) | {
+        noxfile: with_sessions(text_of(noxfile), dependencies, origin),
+        makefile: with_targets(text_of(makefile), sessions),
+        ci: text_of(ci) or workflow(top, root, targets, dependencies, origin),
+        layout: text_of(layout) or configuration.EMPTY_LAYOUT,
+    }
+    notes = [*_renamed("nox session", sessions), *_renamed("Make target", targets)]
+    if MARKER not in text_of(noxfile):
+        notes += _on_environments(dependencies, origin)
+    if MARKER not in texts[ci]:
+        notes.append(f"{relpath(ci, root)} is the project's own, so no workflow was written.")
+    if not repository:
+        notes.append("This is not a git repository. The gate needs one; a sweep does not.")
+    return Plan(texts, targets, tuple(notes))
+
+
+def write_and_show(texts: Mapping[Path, str], root: Path) -> bool:
+    """Whether anything changed."""
+    before = {path: text_of(path) for path in texts}
+    changed = {path: text for path, text in texts.items() if text != before[path]}
+    install({path: saved_like(path, text) for path, text in changed.items()})
+    for path, text in changed.items():
+        name = Path(relpath(path, root)).as_posix()
+        if before[path]:
+            sides = before[path].splitlines(), text.splitlines()
+            print(*difflib.unified_diff(*sides, name, name, n=1, lineterm=""), sep="\n")
+        else:
+            print(f"created {name}")
+    return bool(changed)
+
+
+def _settings(project: Project) -> dict[Path, str]:
+    source = configuration.source_roots(project.root, find_targets(project))
+    policy, pyproject = read_policy(project.root), project.root / "pyproject.toml"
+    texts = {pyproject: configuration.with_settings(text_of(pyproject), source)}
+    file = project.root / (policy.file or pyproject)
+    return texts | {
+        file: configuration.with_branches(texts.get(file) or text_of(file), policy, source)
+    }
+
+
+def _renamed(kind: str, names: Mapping[str, str]) -> list[str]:
+    return [
+        f"The name {job} was taken, so that {kind} is {name}."
+        for job, name in names.items()
+        if name != job
+    ]
+
+
+def _on_environments(dependencies: Dependencies, origin: Origin) -> Iterator[str]:
+    if dependencies.declared_in:
+        yield f"The sessions install the test dependencies from {dependencies.declared_in}."
+    else:
+        yield (
+            "No group, extra or requirements file declares the test dependencies, so the sessions "
+            "use the active environment. Add what the tests need to the workflow's install step."
+        )
+    yield f"mutagate is installed from where this copy came: {origin.for_shell}"
+    if origin.is_local:
+        yield (
+            "That is a path on this machine, which CI cannot reach. Before you commit, put a git "
+            "URL in its place, wherever noxfile.py and the workflow name it."
+        )

@@ -1,0 +1,55 @@
+"""`mutagate coverage`: the branch-inclusive floor, and the ratchet on its settings."""
+
+import argparse
+
+from mutagate.commands.stopping import exit_on_signals
+from mutagate.errors import Exit, UsageError
+from mutagate.settings import Project
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--base",
+        metavar="REF",
+        help="compare with where this branch left REF (default: the branch it will be merged into)",
+    )
+    parser.add_argument(
+        "--data",
+        nargs="?",
+        const="",
+        metavar="FILE",
+        help="read existing data and run no test (default: coverage's data_file)",
+    )
+    parser.add_argument(
+        "--raise",
+        dest="raise_floor",
+        action="store_true",
+        help="write the floor that meets the measurement, if there is room",
+    )
+    parser.set_defaults(pytest_args=[])
+
+
+def execute(options: argparse.Namespace) -> int:
+    from mutagate.ratchet.check import check_coverage, raise_floor
+    from mutagate.ratchet.tally import higher_floor, standing
+
+    if options.data is not None and options.pytest_args:
+        raise UsageError("--data runs no test, so it takes no arguments after --.")
+    project = Project.find()
+    with exit_on_signals():
+        check = check_coverage(project, options.base, options.data, options.pytest_args)
+    print("", *check.lines, sep="\n")
+    if check.violations:
+        print("", *(f"- {violation}." for violation in check.violations), sep="\n")
+        more = len(check.violations) - 1
+        print(f"red: {check.violations[0]}{f' (and {more} more)' if more else ''}.")
+        return Exit.RED
+    if (higher := higher_floor(check.tally, check.policy)) is not None:
+        floor = f"fail_under = {higher:g}"
+        if options.raise_floor:
+            check = raise_floor(project, check, higher)
+            print(f"Raised the floor: {floor} in {check.policy.file}.")
+        else:
+            print(f"There is room to raise the floor: {floor}. --raise writes it.")
+    print(f"green: coverage is {standing(check.tally, check.policy)}.")
+    return Exit.OK

@@ -1,0 +1,146 @@
+"""What `init` writes, through real make and nox."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from mutagate.adoption.dependencies import Dependencies
+from mutagate.adoption.makefile import with_targets
+from mutagate.adoption.names import free_names
+from mutagate.adoption.origin import Origin
+from mutagate.adoption.sessions import with_sessions
+
+pytestmark = pytest.mark.skipif(not shutil.which("make") or os.name != "posix", reason="needs make")
+
+REPOSITORY = Path(__file__).parents[2]
+
+
+def settings(floor=66, ours=""):
+    coverage = f'run = {{branch = true, source = ["shop"]}}\nreport.fail_under = {floor}'
+    return {"pyproject.toml": f"[tool.coverage]\n{coverage}\n[tool.mutagate]\n{ours}\n"}
+
+
+@pytest.fixture
+def wired(shop):
+    noxfile = with_sessions("", Dependencies((), ""), Origin(("-e", "/here"), is_local=True))
+    files = {"noxfile.py": noxfile, "Makefile": with_targets("", free_names(()))}
+    return shop.commit(files | settings() | {"docs/design/layout.json": "{}"})
+
+
+def test_make_mutation_shows_each_invariant_then_judges(wired):
+    result = wired.call("make", "mutation", "ARGS=--jobs 1 --json out.json -- -k 'sign or none'")
+    assert result.code == 0, result.output
+    for step in ("layout", "coverage floor", "baseline", "canary", "bytecode"):
+        assert step in result.output
+    assert "66.66% with branches, floor 66%" in result.output
+    assert "66.66% with branches, floor 66%" in wired.call("make", "coverage_gate").output
+    mutants = json.loads((wired.root / "out.json").read_text())["files"]["shop/sign.py"]["mutants"]
+    assert "Killed" in {mutant["status"] for mutant in mutants}
+
+
+@pytest.mark.parametrize(
+    ("cause", "said", "outcome"),
+    [
+        ("red test", "test_red", "could not measure (exit 3)"),
+        ("canary", "canary", "could not measure (exit 3)"),
+        ("floor", "below the floor of 67%", "red (exit 1)"),
+        ("door", "shop/send.py", "red (exit 1)"),
+    ],
+)
+def test_a_broken_invariant_stops_make_mutation_before_any_mutant(wired, cause, said, outcome):
+    if cause == "canary":
+        never_run = next(m for m in wired.mutants("list") if m["location"]["start"]["line"] == 3)
+        wired.write(settings(ours=f'canary = "{never_run["id"]}"'))
+    wired.write(
+        {
+            "red test": {"tests/test_red.py": "def test_red(): assert 0"},
+            "floor": settings(floor=67),
+            "door": {"shop/send.py": "import smtplib"},
+        }.get(cause, {})
+    )
+    result = wired.call("make", "mutation", "ARGS=--jobs 1")
+    assert said in result.output
+    assert result.stderr.splitlines()[-2] == f"nox > mutation: {outcome}"
+    assert result.stderr.endswith(f"Error {outcome[-2]}\n")
+    recorded = (path for path in (wired.root / ".mutagate").rglob("*") if path.is_file())
+    assert not any(b"Killed" in path.read_bytes() for path in recorded)
+
+
+SLOW_TO_STOP = """
+    import signal, sys, time
+
+    def stop(number, frame):
+        signal.signal(number, signal.SIG_IGN)
+        time.sleep(0.7)  # longer than session.run allows
+        print("cleaned up", flush=True)
+        sys.exit(128 + number)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, stop)
+    print("ready", flush=True)
+    time.sleep(30)
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "send"),
+    [
+        ("make mutation", "SIGINT", "killpg"),
+        ("make mutation", "SIGTERM", "kill"),
+        ("nox -s mutation", "SIGINT", "kill"),
+        ("nox -s mutation", "SIGHUP", "kill"),
+    ],
+)
+def test_a_signal_reaches_the_command_with_time_to_clean_up(wired, command, name, send):
+    wired.write({"bin/mutagate": f"#!{sys.executable}\n{textwrap.dedent(SLOW_TO_STOP)}"})
+    (wired.root / "bin/mutagate").chmod(0o755)
+    env = wired.env | {"PATH": f"{wired.root / 'bin'}:{wired.env['PATH']}"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A shell ignores SIGINT in what it starts in the background, and children inherit that.
+    reset = (
+        "import os, signal as s, sys; s.signal(2, s.SIG_DFL); os.execvp(sys.argv[1], sys.argv[1:])"
+    )
+    arguments = [sys.executable, "-c", reset, *command.split()]
+    with subprocess.Popen(arguments, cwd=wired.root, env=env, process_group=0, **pipes) as process:
+        assert process.stdout.readline() == "ready\n"
+        getattr(os, send)(process.pid, getattr(signal, name))
+        out, err = process.communicate()
+    assert out == "cleaned up\n"
+    assert f"mutation: interrupted (exit {128 + getattr(signal, name)})" in err
+    assert process.returncode != 0
+
+
+def test_an_install_is_repeated_only_when_its_inputs_change(shop):
+    noxfile = f"""
+        import sys, nox
+        sys.path.insert(0, {str(REPOSITORY / "scripts")!r})
+        from mutagate.adoption.nox_helpers import install_once
+
+        nox.Session.install = lambda self, *arguments: print("installing", *arguments)
+
+        @nox.session(reuse_venv=True, venv_params=["--no-seed"])
+        def job(session):
+            install_once(session, ["a"], ["b"])
+    """
+    shop.write({"noxfile.py": noxfile})
+    assert shop.call("nox").stdout == "installing a\ninstalling b\n"
+    assert shop.call("nox").stdout == ""
+    shop.write({"requirements/test.txt": "c"})
+    shop.call("nox", "-R")  # which installs nothing, and so must not count
+    assert shop.call("nox").stdout == "installing a\ninstalling b\n"
+
+
+def test_make_help_lists_each_session_of_this_repository_and_of_a_new_one(wired):
+    for folder in (REPOSITORY, wired.root):
+        listed = wired.call("make", "help", cwd=folder).stdout.splitlines()
+        sessions = wired.call("nox", "-l", cwd=folder).stdout.splitlines()
+        names = {line.split()[1] for line in sessions if line.startswith(("* ", "- "))}
+        assert {line.split()[0] for line in listed} == names | {"help"}
+        assert "mutation_gate" in names

@@ -1,0 +1,73 @@
+import codecs
+import tomllib
+
+import pytest
+
+from mutagate.errors import UsageError
+from mutagate.ratchet.config import read_policy
+from mutagate.ratchet.editing import saved_like, text_of, with_coverage_options
+
+FLOOR = {"report": {"fail_under": 75.0}}
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("pyproject.toml", "[tool.coverage.report]\nfail_under = 60  # é\n", None),
+        ("pyproject.toml", "[tool.coverage]\n# why\nreport.fail_under = 60\n", None),
+        ("pyproject.toml", "[tool]\ncoverage = {report = {fail_under = 60}}\n", None),
+        (
+            "pyproject.toml",
+            "[tool.coverage.report]\nfail_under = 60\n[a]\n[tool.x]\n[tool.coverage.run]\n",
+            None,
+        ),
+        (
+            "pyproject.toml",
+            "[tool.coverage.run]\nbranch = true",
+            "[tool.coverage.run]\nbranch = true\n\n[tool.coverage.report]\nfail_under = 75\n",
+        ),
+        (".coveragerc.toml", "[report]\nfail_under = 60 # why\n", None),
+        (".coveragerc.toml", "[tool.coverage.report]\nfail_under = 60\n", None),
+        (".coveragerc", "[report]\n# fail_under = 1\nFail_Under: 60\n[html]\n", None),
+        (".coveragerc", "[coverage:report]\n  fail_under=60\n", None),
+        (".coveragerc", "[run]\n", "[run]\n\n[report]\nfail_under = 75\n"),
+        (".coveragerc", "[report]", "[report]\nfail_under = 75\n"),
+        (
+            ".coveragerc",
+            "[report]\nexclude_also =\n  fail_under = 1\n  [a]\nfail_under = 60\n",
+            None,
+        ),
+        (
+            "setup.cfg",
+            "[coverage:report]\n; why\nprecision = 0\n[other]\nfail_under = 1\n",
+            "[coverage:report]\nfail_under = 75\n; why\nprecision = 0\n[other]\nfail_under = 1\n",
+        ),
+        ("tox.ini", "[report]\nfail_under = 1\n[coverage:report]\nfail_under = 60\n", None),
+    ],
+)
+@pytest.mark.parametrize(("mark", "end"), [(b"", b"\n"), (codecs.BOM_UTF8, b"\r\n")])
+def test_the_floor_is_written_and_all_else_is_kept(tmp_path, name, before, after, mark, end):
+    path = tmp_path / name
+    path.write_bytes(mark + before.encode().replace(b"\n", end))
+    saved = saved_like(path, with_coverage_options(name, text_of(path), FLOOR))
+    expected = (after or before.replace("60", "75")).encode()
+    assert saved == mark + expected.replace(b"\n", end if "\n" in before else b"\n")
+    path.write_bytes(saved.removeprefix(mark))  # older versions of coverage.py refuse the mark
+    assert read_policy(tmp_path).floor == 75
+
+
+def test_mixed_line_ends_stay_as_they_are(tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(b"a\r\nb\nc\r\n")
+    assert saved_like(path, "a\nb\nc\nd\n") == b"a\r\nb\nc\r\nd\r\n"
+
+
+def test_broken_toml_is_not_edited():
+    with pytest.raises(UsageError, match="Nothing was written"):
+        with_coverage_options("pyproject.toml", "[tool", FLOOR)
+
+
+def test_an_inline_table_gains_the_floor_inside_it():
+    text = with_coverage_options("pyproject.toml", "tool = {coverage = {run = {}}} # why\n", FLOOR)
+    assert tomllib.loads(text) == {"tool": {"coverage": {"run": {}, **FLOOR}}}
+    assert text.endswith("# why\n")
