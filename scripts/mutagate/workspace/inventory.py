@@ -108,7 +108,7 @@ class Inventory:
         elif any(each.startswith(f"{path}/") for each in self.wanted):
             self.folders.append(path)
             self._walk(path, _Listing({}, {}))
-        elif in_package or entry.name.endswith(_METADATA):
+        elif in_package or entry.name.endswith(_METADATA) or _holds(entry, "__init__.py"):
             self._take_within(path, entry, _PACKAGE_FILES, _PACKAGE_BYTES)
         elif entry.name == ".env" or path.startswith(_join(self.subfolder, "")):
             most = min(_MOST_FILES, self._spare_files), min(_MOST_BYTES, self._spare_bytes)
@@ -168,7 +168,7 @@ class Inventory:
             or entry.name.startswith(".coverage.")
             or (
                 entry.is_dir(follow_symlinks=False)
-                and any(os.path.exists(f"{entry.path}/{mark}") for mark in _DISPOSABLE_MARKS)
+                and any(_holds(entry, mark) for mark in _DISPOSABLE_MARKS)
             )
         )
         return disposable and path not in self.wanted
@@ -182,6 +182,10 @@ def _ask(repository: Repository, prefix: str) -> _Listing:
             while (path := path.rpartition("/")[0]) and path not in listing.folders:
                 listing.folders[path] = standing
     return listing
+
+
+def _holds(folder: os.DirEntry[str], name: str) -> bool:
+    return os.path.exists(f"{folder.path}/{name}")
 
 
 def _join(folder: str, name: str) -> str:
