@@ -1,0 +1,130 @@
+"""Source text in, mutants out."""
+
+import gc
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from mutagate.mutants.candidates import Candidate, candidates, compiles, read_nodes, skipped_nodes
+from mutagate.mutants.identity import Identity
+from mutagate.mutants.model import Mutant, SourceFile
+from mutagate.mutants.pool import map_files
+from mutagate.mutants.pragmas import covered_lines
+from mutagate.mutants.rules import Rules
+from mutagate.mutants.sameness import Seen
+from mutagate.mutants.syntax import Unparsable, check_compiles, reading
+
+__all__ = ["Generated", "Identity", "Rules", "Unparsable", "generate", "generate_all"]
+
+PRAGMAS = "pragma: no mutate"
+SKIPPED_CALLS = "skip_calls"
+SAME_CODE = "same code"
+NOT_PYTHON = "would not compile"
+
+
+@dataclass
+class Generated:
+    mutants: list[Mutant] = field(default_factory=list)  # in source order
+    left_out: Counter[str] = field(default_factory=Counter)  # edits not made, by reason
+    identities: dict[str, Identity] = field(default_factory=dict)  # by id
+    node_lines: dict[str, range] = field(default_factory=dict)  # by id; wider than the edit's
+    unparsable: list[str] = field(default_factory=list)
+
+    def extend(self, other: "Generated") -> None:
+        self.mutants += other.mutants
+        self.left_out += other.left_out
+        self.identities |= other.identities
+        self.node_lines |= other.node_lines
+        self.unparsable += other.unparsable
+
+
+def generate(file: SourceFile, rules: Rules, lines: Container[int] | None = None) -> Generated:
+    """With `lines`, the mutants whose node touches one of them. Raises Unparsable."""
+    check_compiles(file.path, file.text)
+    with _collector_paused(), reading(file.path):
+        found = _generate(file, rules, lines)
+    found.mutants.sort(key=lambda mutant: (mutant.start, -mutant.end))
+    return found
+
+
+def generate_all(files: Iterable[SourceFile], rules: Rules, jobs: int = 1) -> Generated:
+    """In the order of the files. One that cannot be parsed is named in `unparsable`."""
+    whole = Generated()
+    for part in map_files(partial(_generate_or_explain, rules), list(files), jobs):
+        whole.extend(part)
+    return whole
+
+
+def _generate_or_explain(rules: Rules, file: SourceFile) -> Generated:
+    try:
+        return generate(file, rules)
+    except Unparsable as error:
+        return Generated(unparsable=[str(error)])
+
+
+def _generate(file: SourceFile, rules: Rules, lines: Container[int] | None) -> Generated:
+    nodes = read_nodes(file, lines)
+    skipped = skipped_nodes(file, nodes, rules.skip_calls)
+    covered = covered_lines(file) if rules.pragmas else set()
+    seen = Seen()
+
+    def reason_against(candidate: Candidate) -> str:
+        _, node, edit = candidate
+        if node.noise:
+            return node.noise
+        if covered and not covered.isdisjoint(
+            file.position(n).line for n in (edit.start, edit.end)
+        ):
+            return PRAGMAS
+        if node in skipped:
+            return SKIPPED_CALLS
+        if not seen.is_new(node, edit):
+            return SAME_CODE
+        return "" if compiles(file, node, edit) else NOT_PYTHON
+
+    found = Generated()
+    for candidate, identity in _identified(file.path, list(candidates(nodes, rules.chosen()))):
+        operator, node, edit = candidate
+        # Before the filter: of two edits that are the same, a part keeps what the whole would.
+        reason = reason_against(candidate)
+        span = range(file.position(node.start).line, file.position(node.end).line + 1)
+        if lines is not None and not any(line in lines for line in span):
+            continue
+        if reason:
+            found.left_out[reason] += 1
+            continue
+        id_ = identity.id
+        found.identities[id_], found.node_lines[id_] = identity, span
+        text_edit = (edit.start, edit.end, edit.replacement)
+        found.mutants.append(
+            Mutant(id_, file, *text_edit, operator.name, operator.does, node.scope)
+        )
+    return found
+
+
+def _identified(path: str, offered: Sequence[Candidate]) -> Iterator[tuple[Candidate, Identity]]:
+    """A twin that a pragma or a setting leaves out keeps its ordinal, and noise never has one.
+
+    So neither a new pragma nor a new logging call changes the id of another mutant.
+    """
+    families = [(node.scope, edit.key, node.text, bool(node.noise)) for _, node, edit in offered]
+    sizes = Counter(families)
+    earlier: Counter[object] = Counter()
+    for candidate, family in zip(offered, families, strict=True):
+        statement = candidate.node.statement.text
+        yield candidate, Identity(path, *family[:3], earlier[family], sizes[family], statement)
+        earlier[family] += 1
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """It would search the growing trees again and again, for a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
