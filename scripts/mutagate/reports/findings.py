@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from mutagate.reports.text import count, edit, printable
 from mutagate.results.outcome import Status
 from mutagate.results.report import Entry, Kind, Report
+from mutagate.results.schema import HIGH, LOW
 from mutagate.results.score import Score, percent, percentage
+from mutagate.results.verdict import is_red
 
 Key = TypeVar("Key")
 
@@ -65,8 +67,25 @@ def with_status(report: Report, status: Status) -> list[Entry]:
 
 
 def turns_red(entry: Entry, report: Report) -> bool:
-    enforced = report.kind is Kind.GATE and not report.advisory
-    return enforced and entry.door is not None and entry.outcome.status.undetected
+    return report.kind is Kind.GATE and not report.advisory and is_red(entry)
+
+
+def needs_review(entry: Entry) -> bool:
+    """An acceptance that lets a change past its own gate."""
+    return entry.newly_accepted and entry.door is not None
+
+
+def colour_of(score: float | None) -> Literal["", "green", "yellow", "red"]:
+    if score is None:
+        return ""
+    return "green" if score >= HIGH else "yellow" if score >= LOW else "red"
+
+
+def notes(report: Report) -> list[str]:
+    shard = report.shard
+    part = [f"This is shard {shard.index}/{shard.count}, not the whole plan."] if shard else []
+    flaky = [f"{test} is flaky, so its failures killed nothing." for test in report.flaky]
+    return [*part, *report.notes, *flaky]
 
 
 def scope(entry: Entry) -> str:

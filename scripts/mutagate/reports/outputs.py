@@ -3,46 +3,38 @@
 import argparse
 import importlib
 import os
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from mutagate.errors import UsageError
 from mutagate.files import install, state_folder
+from mutagate.reports.rendering import Rendering, subfolder_of
 from mutagate.results.report import Kind, Report
-from mutagate.results.schema import read_report, to_json
+from mutagate.results.schema import read_report
 
 LAST_REPORT = ".mutagate/last.json"
 
 # Each but the first is a module of this package with render(rendering), imported when asked for.
 FORMATS = {
     "json": "the full report, from which the others can be made",
+    "markdown": "a page for docs or a pull request",
+    "html": "one page that shows the mutants in the source, and works offline",
+    "sarif": "the survivors as SARIF 2.1.0, for code scanning",
+    "junit": "JUnit XML, with a test case for each mutant",
+    "gitlab": "the survivors as a GitLab code quality report",
+    "badge": "the adjusted score as a shields.io endpoint",
 }
-
-
-@dataclass(frozen=True)
-class Rendering:
-    """A report, and what the formats need to know besides."""
-
-    report: Report
-    subfolder: str = ""  # the project root in its repository, with a final /, or empty
-    earlier: Report | None = None  # what to compare with
-
-    @cached_property
-    def json(self) -> bytes:
-        return to_json(self.report)
-
-    def as_format(self, name: str) -> bytes:
-        if name == "json":
-            return self.json
-        content: bytes = importlib.import_module(f"mutagate.reports.{name}").render(self)
-        return content
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reports")
     for name, job in FORMATS.items():
         group.add_argument(f"--{name}", type=Path, metavar="FILE", help=f"write {job}")
+    group.add_argument(
+        "--compare",
+        type=Path,
+        metavar="OLD.json",
+        help="show in the markdown page what changed since this report",
+    )
 
 
 def asked_for(options: argparse.Namespace) -> dict[str, Path]:
@@ -60,16 +52,35 @@ def check_outputs(options: argparse.Namespace) -> None:
             raise UsageError(
                 f"--{name} {path}: {problem}.\nNothing was written. Name another file."
             )
+    if _earlier(options) and "markdown" not in taken.values() and not _in_github_actions():
+        raise UsageError("--compare adds to the markdown page. Add --markdown FILE.")
 
 
 def write_outputs(report: Report, options: argparse.Namespace, root: Path) -> None:
     """Every format asked for. A report with verdicts also becomes the last run's."""
-    rendering = Rendering(report, _subfolder(root))
-    contents = {path: rendering.as_format(name) for name, path in asked_for(options).items()}
-    if report.kind in (Kind.RUN, Kind.GATE):
-        state_folder(root)
-        contents[root / LAST_REPORT] = rendering.json
-    install(contents)
+    rendering = rendering_for(report, options, root)
+    files = rendered(rendering, options)
+    if report.kind in (Kind.LIST, Kind.SAMPLE):
+        install(files)
+        return
+    state_folder(root)
+    install(files | {root / LAST_REPORT: rendering.json})
+    publish_to_github(rendering)
+
+
+def rendering_for(report: Report, options: argparse.Namespace, root: Path) -> Rendering:
+    return Rendering(report, subfolder_of(root), _earlier(options))
+
+
+def rendered(rendering: Rendering, options: argparse.Namespace) -> dict[Path, bytes]:
+    return {path: _render(name, rendering) for name, path in asked_for(options).items()}
+
+
+def publish_to_github(rendering: Rendering) -> None:
+    if _in_github_actions():
+        from mutagate.reports.github import publish
+
+        publish(rendering, os.environ.get("GITHUB_STEP_SUMMARY", ""))
 
 
 def last_report(root: Path) -> Report:
@@ -79,6 +90,22 @@ def last_report(root: Path) -> Report:
             "Start with `mutagate run`."
         )
     return read_report(root / LAST_REPORT)
+
+
+def _render(name: str, rendering: Rendering) -> bytes:
+    if name == "json":
+        return rendering.json
+    content: bytes = importlib.import_module(f"mutagate.reports.{name}").render(rendering)
+    return content
+
+
+def _earlier(options: argparse.Namespace) -> Report | None:
+    path = getattr(options, "compare", None)
+    return read_report(path) if path else None
+
+
+def _in_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
 def _unusable(path: Path) -> str:
@@ -94,9 +121,3 @@ def _unusable(path: Path) -> str:
     if not folder.is_dir():
         return f"{folder} is not a folder"
     return "" if os.access(folder, os.W_OK | os.X_OK) else f"{folder} is not writable"
-
-
-def _subfolder(root: Path) -> str:
-    """Code hosts name files from the top of the repository."""
-    top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
-    return "".join(f"{part}/" for part in root.relative_to(top).parts)

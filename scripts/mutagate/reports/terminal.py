@@ -11,7 +11,6 @@ from mutagate.reports.console import Console, Span, Style
 from mutagate.reports.text import count, duration, edit, printable
 from mutagate.results.outcome import Status
 from mutagate.results.report import Entry, Kind, Report
-from mutagate.results.schema import HIGH, LOW
 from mutagate.results.score import Score, percent
 from mutagate.results.verdict import decide
 from mutagate.settings import Project
@@ -32,12 +31,12 @@ def print_report(report: Report, everything: bool = False) -> None:
         _table(console, findings.modules(report), None if everything else MOST_MODULES)
     gaps = findings.gaps(report)
     accepted = findings.with_status(report, Status.IGNORED)
-    new = [entry for entry in accepted if entry.newly_accepted and entry.door]
+    new = [entry for entry in accepted if findings.needs_review(entry)]
     lists.show("Survivors in doors", [entry for entry in gaps if entry.door], "red")
     lists.show("Accepted by this change, in doors: review the reasons", new, "yellow")
     lists.show("Survivors", [entry for entry in gaps if not entry.door])
     lists.show("Without a verdict", findings.with_status(report, Status.NO_VERDICT), "red")
-    others = [entry for entry in accepted if not (entry.newly_accepted and entry.door)]
+    others = [entry for entry in accepted if not findings.needs_review(entry)]
     lists.show("Accepted as equivalent", others)
     if report.kind in (Kind.LIST, Kind.SAMPLE):
         lists.show("Mutants", findings.with_status(report, Status.PENDING))
@@ -128,23 +127,15 @@ def _table(console: Console, modules: list[findings.Module], most: int | None) -
         shown, paths, zip(*columns.values(), strict=True), strict=True
     ):
         name = path if len(path) <= room else "…" + path[1 - room :]
-        tinted = Span(score.rjust(cell), _tint(module.score.adjusted))
+        tinted = Span(score.rjust(cell), findings.colour_of(module.score.adjusted))
         console.line(name.ljust(room), tinted, *(each.rjust(cell) for each in rest))
     if hidden := len(modules) - len(shown):
         console.paragraph(f"… and {count(hidden, 'more module')}: mutagate report --all", "dim")
 
 
-def _tint(score: float | None) -> Style:
-    if score is None:
-        return ""
-    return "green" if score >= HIGH else "yellow" if score >= LOW else "red"
-
-
 def _summary(console: Console, report: Report, score: Score) -> None:
-    for note in report.notes:
+    for note in findings.notes(report):
         console.paragraph(f"note: {note}", "yellow")
-    for test in report.flaky:
-        console.paragraph(f"flaky, so it killed nothing: {test}", "yellow")
     for problem in (*report.violations, *report.unmeasured):
         console.paragraph(problem, "red")
     if left_out := findings.left_out(report):

@@ -1,7 +1,7 @@
 """Small pieces of wording, and users' text made safe to show."""
 
-import os
 import re
+from collections.abc import Sequence
 
 from mutagate.mutants.model import Mutant
 
@@ -35,6 +35,12 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
 
 
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many items the two start with in common."""
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
 def whole_lines(mutant: Mutant) -> tuple[str, str]:
     """The lines that the edit touches, before and after it."""
     text, starts = mutant.file.text, mutant.file.line_starts
@@ -47,7 +53,7 @@ def edit(mutant: Mutant, width: int = 80) -> tuple[str, str]:
     """Before and after on one line each, cut to the width around their first difference."""
     before, after = (printable(_LAYOUT.sub(" ", side.strip())) for side in whole_lines(mutant))
     excess = max(len(before), len(after)) - width
-    same = len(os.path.commonprefix([before, after]))
+    same = shared_length(before, after)
     skipped = min(excess + 1, same - min(_CONTEXT, width // 3))
     if skipped > 1:
         before, after = "…" + before[skipped:], "…" + after[skipped:]

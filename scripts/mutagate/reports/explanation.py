@@ -1,0 +1,89 @@
+"""One mutant in full: the edit in context, the verdict, the tests, and what to write next."""
+
+from pathlib import Path
+
+from mutagate.mutants.hints import hint
+from mutagate.mutants.model import Mutant
+from mutagate.reports import findings
+from mutagate.reports.console import Console, Span, Style
+from mutagate.reports.terminal import clickable
+from mutagate.reports.text import count, printable_lines, whole_lines
+from mutagate.results.outcome import Status
+from mutagate.results.report import Entry
+
+_CONTEXT = 3
+_VERDICTS: dict[Status, tuple[str, Style]] = {
+    Status.KILLED: ("Killed: a test fails with this edit.", "green"),
+    Status.TIMEOUT: (
+        "Timeout: the tests do not finish with this edit, so it is detected.",
+        "green",
+    ),
+    Status.SURVIVED: ("Survived: the whole suite passes with this edit.", "red"),
+    Status.NO_COVERAGE: ("NoCoverage: no test runs this code, and the whole suite passes.", "red"),
+    Status.IGNORED: ("Ignored: it survives, and is accepted as equivalent.", "yellow"),
+    Status.NO_VERDICT: ("No verdict: judging it failed.", "red"),
+    Status.PENDING: ("Not judged yet.", "yellow"),
+}
+
+
+def explain(console: Console, entry: Entry, root: Path, caveat: str = "") -> None:
+    mutant, outcome = entry.mutant, entry.outcome
+    place = Span(f"{clickable(root, mutant.path)}:{mutant.line}", "cyan")
+    console.line(place, "  ", Span(findings.scope(entry), "bold"), Span(f"  {mutant.id}", "dim"))
+    console.paragraph(f"{mutant.operator}: {mutant.description}".removesuffix(": "))
+    if entry.door:
+        console.paragraph(f"In the door {entry.door.name}: {entry.door.reason}", "yellow")
+    console.line()
+    _in_context(console, mutant)
+    console.line()
+    console.paragraph(*_VERDICTS[outcome.status])
+    if outcome.reason:
+        console.paragraph(outcome.reason, indent="  ")
+    if caveat:
+        console.paragraph(caveat, "yellow")
+    _tests(console, entry)
+    if outcome.status.detected:
+        return
+    console.line()
+    console.paragraph(f"Hint: {hint(mutant)}", "bold")
+    if outcome.status.undetected:
+        console.line(f"Once you have a test:  mutagate run --id {mutant.id}")
+        console.line(f"If no test could tell: mutagate accept {mutant.id} --reason TEXT")
+    elif outcome.status is not Status.IGNORED:
+        console.line(f"To judge it: mutagate run --id {mutant.id}")
+
+
+def _in_context(console: Console, mutant: Mutant) -> None:
+    lines = _lines(mutant.file.text)
+    removed, added = map(_lines, whole_lines(mutant))
+    first, after = mutant.line, mutant.last_line + 1
+    start = max(1, first - _CONTEXT)
+    blocks: list[tuple[str, Style, int, list[str]]] = [
+        (" ", "", start, lines[start - 1 : first - 1]),
+        ("-", "red", first, removed),
+        ("+", "green", first, added),
+        (" ", "", after, lines[after - 1 : after - 1 + _CONTEXT]),
+    ]
+    digits = len(str(after + _CONTEXT + len(added)))
+    for sign, style, top, block in blocks:
+        for number, text in enumerate(block, top):
+            console.line(Span(f"  {number:>{digits}} ", "dim"), Span(f"{sign} {text}", style))
+
+
+def _lines(text: str) -> list[str]:
+    lines = printable_lines(text)
+    return lines if lines[-1] else lines[:-1]
+
+
+def _tests(console: Console, entry: Entry) -> None:
+    outcome = entry.outcome
+    covering = len(outcome.covered_by) + entry.unlisted_tests
+    if outcome.status.detected:
+        for test in outcome.killed_by:
+            console.line("  ", test if "::" in test else f"the collection of {test}")
+    elif covering and outcome.status in (Status.SURVIVED, Status.IGNORED):
+        console.paragraph(f"{count(covering, 'test')} ran the line and noticed nothing:")
+        for test in outcome.covered_by:
+            console.line("  ", test)
+        if entry.unlisted_tests:
+            console.line(Span(f"  … and {entry.unlisted_tests:,} more", "dim"))

@@ -1,0 +1,30 @@
+"""The survivors, as a GitLab code quality report."""
+
+import json
+
+from mutagate.reports import findings
+from mutagate.reports.rendering import Rendering
+from mutagate.results.report import Entry, Report
+
+
+def render(rendering: Rendering) -> bytes:
+    issues = [
+        {
+            "description": findings.sentence(entry),
+            "check_name": f"mutagate/{entry.mutant.operator}",
+            "fingerprint": entry.mutant.id,
+            "severity": _severity(entry, rendering.report),
+            "location": {
+                "path": rendering.subfolder + entry.mutant.path,
+                "lines": {"begin": entry.mutant.line},
+            },
+        }
+        for entry in findings.gaps(rendering.report)
+    ]
+    return json.dumps(issues).encode() + b"\n"
+
+
+def _severity(entry: Entry, report: Report) -> str:
+    if findings.turns_red(entry, report):
+        return "blocker"
+    return "major" if entry.door else "minor"

@@ -1,0 +1,39 @@
+"""One page that works offline: the mutation-testing-elements viewer, with the report inside."""
+
+import base64
+import hashlib
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from mutagate.reports import findings
+from mutagate.reports.rendering import Rendering
+from mutagate.reports.text import printable
+from mutagate.results.score import Score
+from mutagate.results.verdict import decide
+
+
+def render(rendering: Rendering) -> bytes:
+    report, score = rendering.report, Score.of(rendering.report.entries)
+    viewer, start = _asset("viewer/mutation-test-elements.js"), _asset("page.js")
+    facts = f"{findings.tally(score)}. Score: {findings.both_scores(score)}."
+    lines = [decide(report).line, facts, *report.violations, *report.unmeasured]
+    page = Template(_asset("page.html")).substitute(
+        # The policy lets these two scripts run, and lets the page make no request.
+        hashes=f"{_hash(viewer)} {_hash(start)}",
+        header="\n".join(f"<p>{escape(printable(line))}</p>" for line in lines),
+        # Without a "<", no text in the report can end its script element.
+        report=rendering.json.decode().replace("<", "\\u003c"),
+        licences=f"{_asset('viewer/NOTICE')}\n{_asset('viewer/LICENSE')}",
+        viewer=viewer,
+        start=start,
+    )
+    return page.encode()
+
+
+def _asset(name: str) -> str:
+    return files("mutagate.reports").joinpath(name).read_text(encoding="utf-8")
+
+
+def _hash(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

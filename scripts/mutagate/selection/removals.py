@@ -1,0 +1,199 @@
+"""Turns the hunks of a changed file into edits that take them out again."""
+
+import builtins
+import hashlib
+import re
+import symtable
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from mutagate.mutants.model import Mutant, SourceFile
+from mutagate.mutants.outline import Outline, outline
+from mutagate.mutants.syntax import Unparsable, check_compiles, line_text, reading
+from mutagate.results.refutation import Removal
+from mutagate.selection.change import Hunk
+
+Group = frozenset[int]  # indexes of hunks that are taken out together
+
+_NEAREST = 8  # how many hunks are tried as the other half of a bracket or a block
+_ABSENT = "raise ModuleNotFoundError(f'No module named {__name__!r}', name=__name__)\n"
+NO_CODE = "changes no code"
+
+
+@dataclass(frozen=True)
+class _Names:
+    bound: frozenset[str]  # at module level
+    imported: frozenset[str]
+    undefined: frozenset[str]
+
+
+def removals(old: SourceFile | None, new: SourceFile, hunks: Sequence[Hunk]) -> list[Removal]:
+    """`old` is None for a new file. Raises Unparsable if `new` is."""
+    check_compiles(new.path, new.text)
+    if old is None:
+        return [_of_new_file(new)]
+    file = _Reverter(old, new, hunks)
+    if not file.compiles(frozenset(range(len(hunks)))):
+        reason = "the base's version of the file does not compile"
+        return [Removal(new.path, (hunk.new,), skipped=reason) for hunk in hunks]
+    return file.removals()
+
+
+def _of_new_file(new: SourceFile) -> Removal:
+    lines = (range(1, len(new.text.splitlines()) + 1),)
+    if _code(outline(new)) == _code(outline(SourceFile(new.path, ""))):
+        return Removal(new.path, lines, skipped=NO_CODE)
+    # An edit cannot delete a file. This fails as the import of a missing one does.
+    return Removal(new.path, lines, _edit(new, 0, len(new.text), _ABSENT), new_file=True)
+
+
+class _Reverter:
+    def __init__(self, old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> None:
+        self._old, self._new, self._hunks = old, new, hunks
+        self.compiles, self._names = cache(self._compiles), cache(self._names_without)
+
+    def removals(self) -> list[Removal]:
+        now, then = outline(self._new), outline(self._old)
+        kept = _unchanged_lines(then, now), _unchanged_lines(now, then)
+        same = _code(now) == _code(then)
+        moved = {n for n, hunk in enumerate(self._hunks) if same or self._moves(hunk, *kept)}
+        groups = {self._group(n) for n in range(len(self._hunks)) if n not in moved}
+        joined = {n for group in groups if len(group) > 1 for n in group}
+        # Alone, such a hunk would only bring back dead code, or leave a name undefined.
+        groups -= {
+            alone
+            for n in joined
+            if (alone := frozenset({n})) in groups
+            and (not self._hunks[n].new or self._undefined(alone))
+        }
+        found = [self._removal(group, now) for group in groups]
+        found += [
+            Removal(self._new.path, (self._hunks[n].new,), None, NO_CODE) for n in moved - joined
+        ]
+        return sorted(found, key=lambda removal: [lines.start for lines in removal.lines])
+
+    def _moves(self, hunk: Hunk, kept_old: set[int], kept_new: set[int]) -> bool:
+        """Whether it only moves or reformats definitions that stay as they were."""
+        sides = ((self._old, hunk.old, kept_old), (self._new, hunk.new, kept_new))
+        inside = [
+            line in kept
+            for file, lines, kept in sides
+            for line in lines
+            if line_text(file, line).strip()[:1] not in ("", "#")
+        ]
+        return bool(inside) and all(inside)
+
+    def _group(self, index: int) -> Group:
+        """The hunk, and those that it cannot be taken out without."""
+        group = wider = next(filter(self.compiles, self._widening(index)))
+        restored = "".join(self._old_text(self._hunks[n]) for n in group)
+        if self._undefined(group).isdisjoint(_words(restored)):
+            return group
+        while self.compiles(wider):
+            if not (undefined := self._undefined(wider)):
+                return wider
+            naming = {n for n, hunk in enumerate(self._hunks) if undefined & self._words_of(hunk)}
+            if naming <= wider:
+                break
+            wider |= naming
+        return group
+
+    def _widening(self, index: int) -> Iterator[Group]:
+        nearest = sorted(range(len(self._hunks)), key=lambda other: abs(other - index))
+        yield from (frozenset({index, other}) for other in nearest[: _NEAREST + 1])
+        yield from (frozenset(nearest[:size]) for size in range(3, len(nearest) + 1))
+
+    def _removal(self, group: Group, now: Outline) -> Removal:
+        path, lines = self._new.path, tuple(self._hunks[n].new for n in sorted(group))
+        if _code(outline(SourceFile(path, self._text(group)))) == _code(now):
+            return Removal(path, lines, skipped=NO_CODE)
+        names, undefined = self._names(frozenset()), self._undefined(group)
+        return Removal(
+            path,
+            lines,
+            self._mutant(group),
+            lost=names.bound - self._names(group).bound,
+            undefined=undefined,
+            only_imports=bool(undefined) and undefined <= names.imported,
+        )
+
+    def _mutant(self, group: Group) -> Mutant:
+        new, edits = self._new, []
+        line_end = "\r\n" if line_text(new, 1).endswith("\r\n") else "\n"
+        for hunk in (self._hunks[n] for n in sorted(group)):
+            start, end = _span(new, hunk.new)
+            text = re.sub(r"\r\n?|\n", line_end, self._old_text(hunk))
+            if text and start == len(new.text) and new.text[-1:] not in "\r\n":
+                text = line_end + text
+            if text and not text.endswith("\n"):
+                text += line_end
+            edits.append(Mutant("", new, start, end, text, ""))
+        start, end, whole = edits[0].start, edits[-1].end, new.edited(edits)
+        return _edit(new, start, end, whole[start : len(whole) - (len(new.text) - end)])
+
+    def _text(self, group: Group) -> str:
+        return self._new.edited([self._mutant(group)] if group else [])
+
+    def _old_text(self, hunk: Hunk) -> str:
+        return self._old.text[slice(*_span(self._old, hunk.old))]
+
+    def _words_of(self, hunk: Hunk) -> set[str]:
+        return _words(
+            f"{self._old_text(hunk)} {self._new.text[slice(*_span(self._new, hunk.new))]}"
+        )
+
+    def _compiles(self, group: Group) -> bool:
+        try:
+            text = self._text(group)
+            text.encode(self._new.encoding)
+            check_compiles(self._new.path, text)
+        except (Unparsable, UnicodeEncodeError):
+            return False
+        return True
+
+    def _undefined(self, group: Group) -> frozenset[str]:
+        """The names that neither revision lacks, and that the file lacks without these hunks."""
+        ends = self._names(frozenset()), self._names(frozenset(range(len(self._hunks))))
+        return self._names(group).undefined.difference(*(each.undefined for each in ends))
+
+    def _names_without(self, group: Group) -> _Names:
+        with reading(self._new.path):
+            module = symtable.symtable(self._text(group), self._new.path, "exec")
+        bound = {each.get_name() for each in module.get_symbols() if each.is_local()}
+        imported, used, tables = set(), set(), [module]
+        for table in tables:
+            tables += table.get_children()
+            imported |= {s.get_name() for s in table.get_symbols() if s.is_imported()}
+            used |= {s.get_name() for s in table.get_symbols() if s.is_global()}
+        undefined = {name for name in used - bound - vars(builtins).keys() if name[:2] != "__"}
+        return _Names(frozenset(bound), frozenset(imported), frozenset(undefined))
+
+
+def _code(file: Outline) -> list[tuple[str, str]]:
+    """Equal for two files that differ only in comments, docstrings, layout or the order of defs."""
+    return sorted(((each.name, each.own) for each in file.definitions), key=lambda pair: pair[0])
+
+
+def _unchanged_lines(file: Outline, other: Outline) -> set[int]:
+    same = {(each.name, each.canonical) for each in other.definitions}
+    return {
+        line
+        for each in file.definitions
+        if (each.name, each.canonical) in same
+        for line in range(each.first_line, each.last_line + 1)
+    }
+
+
+def _span(file: SourceFile, lines: range) -> tuple[int, int]:
+    starts = [*file.line_starts, len(file.text)]
+    return starts[lines.start - 1], starts[lines.stop - 1]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def _edit(file: SourceFile, start: int, end: int, text: str) -> Mutant:
+    id = hashlib.sha256(ascii((file.path, start, end, text)).encode()).hexdigest()[:16]
+    return Mutant(id, file, start, end, text, "hunk", "take the hunk out")
