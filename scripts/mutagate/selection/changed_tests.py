@@ -61,7 +61,7 @@ def _definitions(content: bytes) -> dict[str, str]:
 
 
 def _imports(content: bytes) -> dict[str, set[str]]:
-    names = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
     for node, scope in statements(parse(SourceFile.decode("", content))):
         if isinstance(node, ast.ImportFrom):
             names[scope] |= {alias.name for alias in node.names}
