@@ -25,6 +25,7 @@ _GROUPED = frozenset(
     ]
 )
 _SEQUENCES = frozenset({"Tuple", "MatchTuple", "MatchList"})
+_PLAIN = re.compile(r"""(['"])([^'"\\]*)\1""")  # the usual string, which needs no evaluation
 _QUOTED = re.compile(r"""(\w*)('''|\"\"\"|'|")(.*)\2""", re.DOTALL)
 
 
@@ -47,6 +48,8 @@ def literal(node: Node, spelling: str) -> str:
             return (str if len(spelling) < 100 else hex)(int(spelling, 0))
         case "Float" | "Imaginary":
             return repr(ast.literal_eval(spelling))
+        case "SimpleString" if plain := _PLAIN.fullmatch(spelling):
+            return f'"{_escaped(plain[2])}"'
         case "SimpleString":
             value = ast.literal_eval(spelling)
             if isinstance(value, bytes):

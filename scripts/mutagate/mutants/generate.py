@@ -74,9 +74,7 @@ def _generate(file: SourceFile, rules: Rules, lines: Container[int] | None) -> G
         _, node, edit = candidate
         if node.noise:
             return node.noise
-        if covered and not covered.isdisjoint(
-            file.position(n).line for n in (edit.start, edit.end)
-        ):
+        if covered and any(file.position(at).line in covered for at in (edit.start, edit.end)):
             return PRAGMAS
         if node in skipped:
             return SKIPPED_CALLS
@@ -97,10 +95,8 @@ def _generate(file: SourceFile, rules: Rules, lines: Container[int] | None) -> G
             continue
         id_ = identity.id
         found.identities[id_], found.node_lines[id_] = identity, span
-        text_edit = (edit.start, edit.end, edit.replacement)
-        found.mutants.append(
-            Mutant(id_, file, *text_edit, operator.name, operator.does, node.scope)
-        )
+        labels = (operator.name, operator.does, node.scope)
+        found.mutants.append(Mutant(id_, file, edit.start, edit.end, edit.replacement, *labels))
     return found
 
 

@@ -15,12 +15,9 @@ def hint(mutant: Mutant) -> str:
     except Unparsable:
         nodes = []
     ours = OPERATORS.get(mutant.operator)
+    wanted = (mutant.start, mutant.end, mutant.replacement)
     for operator, _, edit in candidates(nodes, [ours] if ours else OPERATORS.values()):
-        if (edit.start, edit.end, edit.replacement) == (
-            mutant.start,
-            mutant.end,
-            mutant.replacement,
-        ):
+        if (edit.start, edit.end, edit.replacement) == wanted:
             return operator.hint.format(*(_quoted(node.code) for node in edit.about))
     old, new = mutant.original.strip(), mutant.replacement.strip()
     if old and new:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mutagate.mutants.names import Names
 from mutagate.mutants.node import NUMBERS, STRINGS, Node
-from mutagate.mutants.wording import is_text
+from mutagate.mutants.wording import ingredients, is_text
 
 ANNOTATIONS = "annotations"
 DEAD_CODE = "dead code"
@@ -63,16 +63,18 @@ class _Finder:
 
     def subscript(self, node: Node) -> Marks:
         generic = node["value"]
-        if generic.text in _GENERICS or (
+        # In a function, `list` or `dict` is more often a variable.
+        if (generic.text in _GENERICS and not node.scope) or (
             generic.kind != "Call" and self.names.from_typing(generic)[:1].isupper()
         ):
-            # A variable can be called `list` too, but a type has no number or slice in it.
-            is_type = generic.text not in _GENERICS or '"' in node.text
-            yield [node] * is_type, ANNOTATIONS
+            yield [node], ANNOTATIONS
 
     def assignment(self, node: Node) -> Marks:
-        if _METADATA.fullmatch(node.children[0].text.removesuffix(" =")):
+        target = node.children[0].text.removesuffix(" =")
+        if _METADATA.fullmatch(target):
             yield [node], METADATA
+        elif target == "TYPE_CHECKING":
+            yield [node], TYPE_CHECKING
         elif any(self.names.is_named(a["annotation"], "TypeAlias") for a in node.all("annotation")):
             yield [node], ANNOTATIONS
 
@@ -136,8 +138,14 @@ class _Finder:
         return call.callee == "__init__" and call.scope.rpartition(".")[0] in self.exception_classes
 
     def _wording(self, values: list[Node]) -> list[Node]:
-        self.message_names += [value for value in values if value.kind == "Name"]
-        return [value for value in values if is_text(value)]
+        """The text among these values, also in a list or dict of messages."""
+        found = []
+        for value in values:
+            if value.kind in ("Dict", "List", "Tuple"):
+                found += self._wording([element["value"] for element in value.children])
+            self.message_names += [each for each in ingredients(value) if each.kind == "Name"]
+            found += [value] * is_text(value)
+        return found
 
 
 _FINDERS = {

@@ -9,9 +9,8 @@ from mutagate.mutants.wording import is_incidental
 def _dropped_arguments(call: Node, key: str, keywords: bool) -> Edits:
     arguments = call.all("args")
     for number, argument in enumerate(arguments):
-        if argument.noise or keywords != (
-            bool(argument.all("keyword")) or "**" in argument.text[:2]
-        ):
+        is_keyword = bool(argument.all("keyword")) or argument.text.startswith("**")
+        if argument.noise or is_keyword != keywords:
             continue
         # Up to the next argument or the closing bracket, so that its comma goes too.
         end = arguments[number + 1].start if argument is not arguments[-1] else call.end - 1

@@ -51,8 +51,9 @@ class Seen:
 
     def _form(self, node: Node, edit: Edit) -> Hashable:
         """None for the original."""
-        if _is_constant(node):
-            whole = _outermost(node, _is_constant)
+        whole = _outermost(node, _is_constant)
+        # The edits of a literal on its own all differ, and are too many to fold for nothing.
+        if _is_constant(node) and (whole.children or whole.is_condition):
             before, after = _value(whole, whole.code), _value(whole, edit.applied(whole))
             if before and after:
                 return None if before == after else (whole, after)

@@ -1,6 +1,7 @@
 """Tells text that is written for people from strings that the program acts on."""
 
 import re
+from collections.abc import Iterator
 
 from mutagate.mutants.node import STRINGS, Node
 
@@ -50,16 +51,21 @@ def is_incidental(string: Node) -> bool:
 
 def is_text(node: Node) -> bool:
     """Whether an expression plainly builds a string."""
+    return any(
+        each.kind in STRINGS or (each.kind == "Call" and each.callee in _TEXT_CALLS)
+        for each in ingredients(node)
+    )
+
+
+def ingredients(node: Node) -> Iterator[Node]:
+    """The expression and the parts that may be its text, as `a` and `b` of `a.format(x) + b`."""
     pending = [node]
     while pending:
-        node = pending.pop()
-        if node.kind in STRINGS or (node.kind == "Call" and node.callee in _TEXT_CALLS):
-            return True
+        yield (node := pending.pop())
         if node.kind in ("BinaryOperation", "BooleanOperation", "IfExp"):
             pending += [child for child in node.children if child.role != "test"]
         elif node.kind == "Call" and node["func"].kind == "Attribute":
             pending.append(node["func"]["value"])
-    return False
 
 
 def _is_prose_keyword(argument: Node) -> bool:

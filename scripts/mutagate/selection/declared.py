@@ -36,7 +36,7 @@ class Declared:
         self._folder = folder
         self._files = {name: _load(folder / name) for name in dict(_PYTEST_TABLES)}
         tables = (_at(self._files[name], table) for name, table in _PYTEST_TABLES)
-        self._pytest = next(filter(None, tables), {})
+        self._pytest: Any = next(filter(None, tables), {})
 
     @property
     def name(self) -> str:
