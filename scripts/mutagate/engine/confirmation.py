@@ -1,0 +1,181 @@
+"""Survivors go to the whole suite, really imported and in its own order, many at a time."""
+
+import time
+from collections import defaultdict
+
+from mutagate.engine.controls import Controls
+from mutagate.engine.ending import Ending
+from mutagate.engine.lab import Lab
+from mutagate.engine.ledger import Case, Ledger
+from mutagate.engine.search import Search
+from mutagate.engine.witness import Witnesses
+from mutagate.engine.worker import Worker
+from mutagate.errors import MeasureError
+from mutagate.runner.protocol import FRESH
+
+_STRIKES = 2
+_DETOURS = 5  # whole runs of one mutant that teach us nothing new
+
+
+def take_batch(pool: list[Case]) -> list[Case]:
+    """Edits that are unlikely to hide each other: no test runs two of one definition."""
+    batch, rest = [], []
+    lines: set[tuple[str, int]] = set()
+    tests: dict[tuple[str, int], int] = defaultdict(int)
+    for case in pool:
+        route, mutant = case.route, case.route.mutant
+        own = {(mutant.path, line) for line in route.lines}
+        if tests[route.definition] & route.affected or own & lines:
+            rest.append(case)
+        else:
+            batch.append(case)
+            lines |= own
+            tests[route.definition] |= route.affected
+    pool[:] = rest
+    return batch
+
+
+class Confirmation:
+    def __init__(
+        self, lab: Lab, ledger: Ledger, controls: Controls, witnesses: Witnesses, search: Search
+    ) -> None:
+        self._lab, self._ledger, self._controls = lab, ledger, controls
+        self._witnesses, self._search = witnesses, search
+        self.pool: list[Case] = []
+
+    def stage_for(self, case: Case) -> int:
+        return FRESH if case.critical else case.route.confirmation_stage
+
+    def solo(self, worker: Worker, case: Case) -> None:
+        lab, detours = self._lab, 0
+        while detours < _DETOURS:
+            started, excused = time.monotonic(), len(case.excused)
+            ending = lab.run(
+                worker, "confirmation", self.stage_for(case), None, [case.route],
+                generous=case.critical, ignore=[*case.excused],
+            )  # fmt: skip
+            case.attempt = case.attempt or lab.new_attempt(ending)
+            if ending.passed and not self._trusted(worker, ending, started):
+                detours += 1
+            elif ending.passed or ending.culprit in case.excused:  # as when start-up is blocked
+                return self._ledger.survive(case, reached=bool(case.attempt))
+            elif self._credit(worker, case, ending):
+                return None
+            else:
+                detours += len(case.excused) == excused
+        mutant = case.route.mutant
+        raise MeasureError(
+            f"the suite gives mutant {mutant.id} ({mutant.path}:{mutant.line}) another result "
+            "each time, so it has no verdict. Look for flaky tests."
+        )
+
+    def batch(self, worker: Worker, cases: list[Case]) -> None:
+        if len(cases) == 1:
+            return self.solo(worker, cases[0])
+        started, probes = time.monotonic(), self._probes(worker, cases)
+        by_path = defaultdict(list)
+        for path, line in probes.values():
+            by_path[path].append(line)
+        stage = min(map(self.stage_for, cases))
+        routes = [case.route for case in cases]
+        ending = self._lab.run(worker, "confirmation", stage, None, routes, probes=dict(by_path))
+        if not ending.passed or not ending.finished or self._lab.new_attempt(ending):
+            return self._split(worker, cases, ending)
+        if not self._controls.as_in_baseline(ending):  # one of them may make tests skip
+            return self._halve(worker, cases)
+        self._ledger.suite_passed(started)
+        for case in cases:
+            reached = probes.get(case) in ending.reached
+            if reached != (case in probes and bool(case.route.running)) and case in probes:
+                # Another mutant changed the path to it, or hid it from the tests.
+                case.strikes += 1
+                self._again(worker, case)
+            else:
+                self._ledger.survive(case)
+        return None
+
+    def _again(self, worker: Worker, case: Case) -> None:
+        if case.strikes >= _STRIKES:
+            self.solo(worker, case)
+        else:
+            with self._lab.lock:
+                self.pool.append(case)
+
+    def _trusted(self, worker: Worker, ending: Ending, started: float) -> bool:
+        if self._controls.as_in_baseline(ending):
+            self._ledger.suite_passed(started)
+            return True
+        return self._controls.whole_suite(worker, ending.stage) is not None
+
+    def _credit(self, worker: Worker, case: Case, ending: Ending) -> bool:
+        """The whole suite failed with this one mutant."""
+        lab, key = self._lab, ending.culprit
+        ran = [lab.suite.index[each] for each in ending.ran if each in lab.suite.index]
+        named = key in lab.suite.index and not (ending.timeout and case.critical)
+        if named and self._witnesses.alone(worker, case, ran, ending):
+            self._learn(case, lab.suite.index[key])
+            return True
+        if (
+            key in case.excused
+            or key in lab.conditions.flaky
+            or self._witnesses.excuse(case, ending)
+        ):
+            return False
+        if key not in lab.suite.index and not ran:
+            tests = [t for t, k in enumerate(lab.suite.keys) if k.startswith(f"{key}::")][:1] or [0]
+            again = lab.run(worker, "repeat", ending.stage, tests, [case.route])
+            if again.failed and self._witnesses.alone(worker, case, tests, again):
+                return True
+        return self._witnesses.in_order(worker, case, ending)
+
+    def _learn(self, case: Case, killer: int) -> None:
+        """Something carries this definition's work to other tests: try them on its neighbours."""
+        definition = case.route.definition
+        if not case.route.affected >> killer & 1 and definition not in self._search.leaky:
+            with self._lab.lock:
+                self._search.leaky.add(definition)
+                self._ledger.waiting += [c for c in self.pool if c.route.definition == definition]
+                self.pool[:] = [c for c in self.pool if c.route.definition != definition]
+
+    def _split(self, worker: Worker, cases: list[Case], ending: Ending) -> None:
+        """Find the culprit with the failing test alone, where that is enough to show it."""
+        lab, test = self._lab, self._lab.suite.index.get(next(iter(ending.failed), ""))
+
+        def fails(some: list[Case]) -> Ending | None:
+            assert test is not None
+            run = lab.run(worker, "bisection", ending.stage, [test], [case.route for case in some])
+            return run if run.failed else None
+
+        suspects = cases
+        if test is None or ending.timeout or not fails(cases):
+            return self._halve(worker, cases)
+        while len(suspects) > 1:
+            half = suspects[: len(suspects) // 2]
+            suspects = half if fails(half) else suspects[len(half) :]
+        alone = fails(suspects)
+        if not alone or not self._witnesses.alone(worker, suspects[0], [test], alone):
+            return self._halve(worker, cases)
+        with lab.lock:
+            self.pool[:0] = [case for case in cases if case is not suspects[0]]
+        return self._learn(suspects[0], test)
+
+    def _halve(self, worker: Worker, cases: list[Case]) -> None:
+        for half in (cases[::2], cases[1::2]):
+            self.batch(worker, half)
+
+    def _probes(self, worker: Worker, cases: list[Case]) -> dict[Case, tuple[str, int]]:
+        """Where each mutant's statement starts, in the text that has all the edits."""
+        probes = {}
+        shift: dict[str, int] = defaultdict(int)
+        for case in sorted(cases, key=lambda each: each.route.mutant.start):
+            route, mutant = case.route, case.route.mutant
+            in_process = mutant.path in self._lab.suite.loads and route.running == route.affected
+            if route.function and route.statement and route.statement.start and in_process:
+                line = route.statement.start + shift[mutant.path]
+                probes[case] = worker.workspace.path_of(mutant.path), line
+            shift[mutant.path] += _line_ends(mutant.replacement) - _line_ends(mutant.original)
+        return probes
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")

@@ -1,0 +1,104 @@
+"""Decides when a trial has used too much, in a way that load on the machine does not change."""
+
+import contextlib
+import math
+import os
+import platform
+import signal
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from mutagate.runner.processes import descendants
+
+POLL_SECONDS = 0.05
+_RESCAN_SECONDS = 0.5  # finding descendants reads every process of the machine
+_BUSY_SHARE = 0.1
+_GIB = 1 << 30
+_FUTEX_CALL = {"x86_64": "202", "aarch64": "98"}
+_FUTEX_PRIVATE = 128
+
+
+@dataclass
+class Limits:
+    """None at first: the baseline sets them."""
+
+    seconds: float = math.inf
+    memory: float = math.inf
+    output: float = math.inf
+
+    def derive(self, usage: "Monitor", jobs: int) -> None:
+        self.seconds = 8 + 6 * usage.seconds
+        share = psutil.virtual_memory().total / (jobs + 1)
+        self.memory = max(2 * usage.memory, min(4 * usage.memory + 2 * _GIB, share))
+        self.output = 10 * usage.output + _GIB
+
+
+class Monitor:
+    def __init__(self, pid: int, limits: Limits, leniency: float = 1) -> None:
+        self.seconds = 0.0  # its CPU time while it is busy, and wall time while it waits
+        self.memory = self.output = 0
+        self._pid, self._limits, self._leniency = pid, limits, leniency
+        self._polled, self._scanned = time.monotonic(), -math.inf
+        self._processes: list[psutil.Process] = []
+        self._cpu = 0.0
+        self._stuck = 0
+
+    def excess(self) -> str:
+        """What it has used too much of, if anything."""
+        now = time.monotonic()
+        if now - self._scanned > _RESCAN_SECONDS:
+            self._scan(now)
+        cpu, memory, output, runnable = 0.0, 0, 0, False
+        for process in self._processes:
+            with contextlib.suppress(psutil.Error), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                runnable = runnable or process.status() == psutil.STATUS_RUNNING
+                memory += process.memory_info().rss
+                if hasattr(process, "io_counters"):
+                    output += process.io_counters().write_bytes
+        wall, work = now - self._polled, max(0.0, cpu - self._cpu)
+        self.seconds += min(work, wall) if runnable or work > _BUSY_SHARE * wall else wall
+        self._polled, self._cpu = now, cpu
+        self.memory, self.output = max(self.memory, memory), max(self.output, output)
+        self._stuck = self._stuck + 1 if not work and not runnable and self._deadlocked() else 0
+        if self.memory > self._limits.memory:
+            return f"it took more than {self._limits.memory / _GIB:.1f} GiB of memory"
+        if self.output > self._limits.output:
+            return f"it wrote more than {self._limits.output / _GIB:.1f} GiB"
+        if self._stuck > 2:
+            return "every thread waits for a lock, with no time limit"
+        limit = self._limits.seconds * self._leniency
+        return f"it did not finish in {limit:.0f} s" if self.seconds > limit else ""
+
+    def finish(self) -> None:
+        self.seconds += time.monotonic() - self._polled
+
+    def _scan(self, now: float) -> None:
+        with contextlib.suppress(psutil.Error):
+            first = not self._processes
+            self._processes = [
+                psutil.Process(self._pid),
+                *([] if first else descendants(self._pid)),
+            ]
+        self._scanned = now
+
+    def _deadlocked(self) -> bool:
+        """Only another of its threads could wake such a thread, or an alarm that it handles."""
+        call = _FUTEX_CALL.get(platform.machine())
+        if not psutil.LINUX or len(self._processes) != 1:
+            return False
+        folder = Path(f"/proc/{self._pid}")
+        try:
+            handled = int((folder / "status").read_text().partition("SigCgt:")[2].split()[0], 16)
+            for thread in os.listdir(folder / "task"):
+                number, _, operation, _, timeout, *_ = (
+                    (folder / "task" / thread / "syscall").read_text().split()
+                )
+                if number != call or not int(operation, 16) & _FUTEX_PRIVATE or int(timeout, 16):
+                    return False
+        except (OSError, ValueError, IndexError):
+            return False
+        return not handled >> (signal.SIGALRM - 1) & 1 and not descendants(self._pid)

@@ -1,0 +1,115 @@
+"""For each mutant: the latest stage to fork it from, and the tests that it can affect."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mutagate.engine.structure import Function, Statement, Structure
+from mutagate.engine.suite import Suite
+from mutagate.mutants.model import Mutant, SourceFile
+from mutagate.runner.protocol import COLLECTING, FIXTURES, STARTED
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    mutant: Mutant
+    stage: int
+    import_stage: int  # from here or earlier, the file is imported with the edit in it
+    function: Function | None  # swapped in, when the fork comes later than that
+    statement: Statement | None
+    running: int  # the tests that run its lines
+    affected: int  # those, and the tests that see what such a run leaves behind
+    everywhere: bool  # it runs before the tests, and any of them may see it
+
+    @property
+    def definition(self) -> tuple[str, int]:
+        function = self.statement.innermost if self.statement else self.function
+        return self.mutant.path, function.first if function else -self.lines.start
+
+    @property
+    def lines(self) -> range:
+        own = range(self.mutant.line, self.mutant.last_line + 1)
+        return self.statement.lines if self.statement else own
+
+    @property
+    def confirmation_stage(self) -> int:
+        return min(self.import_stage, self.stage, COLLECTING)
+
+
+class Routes:
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._structures: dict[str, Structure] = {}
+        self._reaches: dict[tuple[str, range], tuple[int, int, int]] = {}
+
+    def structure(self, file: SourceFile) -> Structure:
+        if file.path not in self._structures:
+            self._structures[file.path] = Structure(file)
+        return self._structures[file.path]
+
+    def of(self, mutant: Mutant) -> Route:
+        suite, path, structure = self._suite, mutant.path, self.structure(mutant.file)
+        function, statement = structure.function_of(mutant), structure.statement_of(mutant)
+        loaded = suite.loads.get(path, FIXTURES)
+        if not structure.is_python or (path in suite.executed and not suite.lines[path]):
+            # Nothing is known of it, as when the project's coverage settings omit the file.
+            return Route(mutant, STARTED, STARTED, None, None, 0, suite.everyone, True)
+        if function and statement and statement.start:
+            lines = statement.lines
+        elif function:
+            lines = range(function.body, function.last + 1)
+        else:
+            lines = statement.lines if statement and statement.start else self._whole(mutant.file)
+        stage, running, affected = self.reach(path, lines)
+        if not function:
+            stage = min(stage, loaded)
+            if affected and path in suite.loads:
+                affected = suite.everyone
+        everywhere = affected == suite.everyone and (running != affected or not function)
+        return Route(
+            mutant, stage, loaded, function, statement, running, affected | suite.opaque, everywhere
+        )
+
+    def reach(self, path: str, lines: range) -> tuple[int, int, int]:
+        if (path, lines) not in self._reaches:
+            seen = [self._suite.lines[path][n] for n in lines if n in self._suite.lines[path]]
+            stage = min((each[0] for each in seen), default=FIXTURES)
+            self._reaches[path, lines] = (
+                stage,
+                _union(s[1] for s in seen),
+                _union(s[2] for s in seen),
+            )
+        return self._reaches[path, lines]
+
+    def of_file(self, file: SourceFile) -> int:
+        """The tests that run anything in it."""
+        return self.reach(file.path, self._whole(file))[1]
+
+    def users(self, route: Route) -> int:
+        """A guess, for ordering: the tests that run a line which names what this one defines."""
+        file, structure = route.mutant.file, self.structure(route.mutant.file)
+        names = set(route.statement.binds if route.statement and not route.function else ())
+        names.update([route.function.name] if route.function else ())
+        found = route.running
+        for _ in range(2):  # a constant is often used only to build another
+            wanted, names = names, set()
+            for function in (each for name in wanted for each in structure.named.get(name, ())):
+                found |= self.reach(file.path, range(function.body, function.last + 1))[1]
+            for name in wanted:
+                for match in re.finditer(rf"\b{re.escape(name)}\b", file.text):
+                    if statement := structure.statements.get(file.position(match.start()).line):
+                        found |= self.reach(file.path, statement.lines)[1]
+                        names.update(() if statement.outermost else statement.binds)
+            if found:
+                break
+        return found or self.of_file(file)
+
+    def _whole(self, file: SourceFile) -> range:
+        return range(1, len(file.line_starts) + 1)
+
+
+def _union(sets: Iterable[int]) -> int:
+    total = 0
+    for tests in sets:
+        total |= tests
+    return total

@@ -1,0 +1,158 @@
+"""The statements and functions of a target, by line. Any edit is placed by its lines alone."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from mutagate.mutants.model import Mutant, SourceFile
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    first: int  # its first decorator
+    body: int  # its first statement, after any docstring
+    last: int
+    classes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Statement:
+    lines: range  # without the blocks that it holds
+    outermost: Function | None
+    innermost: Function | None
+    start: int  # where a probe can go before it, or 0 if it has no code to run
+    binds: tuple[str, ...] = ()
+
+
+class Structure:
+    def __init__(self, file: SourceFile) -> None:
+        self._file = file
+        self.statements: dict[int, Statement] = {}
+        self.functions: list[Function] = []  # the outermost
+        self.named: dict[str, list[Function]] = {}
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._index(ast.parse(_LINE_END.sub("\n", file.text)), None, None, ())
+            self.is_python = True
+        except (SyntaxError, ValueError, RecursionError):
+            self.is_python = False
+
+    def statement_of(self, mutant: Mutant) -> Statement | None:
+        """None for an edit that is not inside one statement."""
+        statement = self.statements.get(mutant.line)
+        indent = self._file.line_starts[mutant.line - 1] + len(self.indent(mutant.line))
+        if (
+            statement
+            and mutant.start >= indent
+            and self._file.position(mutant.end).line in statement.lines
+        ):
+            return statement
+        return None
+
+    def function_of(self, mutant: Mutant) -> Function | None:
+        """The outermost function, if the edit changes its body and nothing else."""
+        known = (self.statements.get(line) for line in range(mutant.line, 0, -1))
+        statement = next(filter(None, known), None)
+        function = statement.outermost if statement else None
+        end = self._file.position(mutant.end).line
+        if not function or not function.body <= mutant.line <= end <= function.last:
+            return None
+        starts, text = self._file.line_starts, self._file.text
+        after = text[mutant.end : starts[end] if end < len(starts) else None]
+        edited = text[starts[mutant.line - 1] : mutant.start] + mutant.replacement + after
+        depth = len(self.indent(function.first))
+        leaves = (line.strip() and line[: depth + 1].strip() for line in _LINE_END.split(edited))
+        # A line of a string or inside brackets may stand anywhere, and one that moved may not.
+        moved = _LINE_END.search(mutant.replacement) or not self.statement_of(mutant)
+        return None if moved and any(leaves) else function
+
+    def alone(self, function: Function, mutant: Mutant) -> str:
+        """The mutated function as a module, at the lines and in the classes where it stands."""
+        starts, text = self._file.line_starts, self._file.text
+        end = starts[function.last] if function.last < len(starts) else len(text)
+        body = (
+            text[starts[function.first - 1] : mutant.start]
+            + mutant.replacement
+            + text[mutant.end : end]
+        )
+        indent = self.indent(function.first).lstrip("\f")
+        headers = [f"class {name}:" for name in function.classes] or ["if 1:"] * bool(indent)
+        opening = "".join(f"{indent[:depth]}{header}\n" for depth, header in enumerate(headers))
+        return opening + "\n" * (function.first - 1 - len(headers)) + body
+
+    def indent(self, line: int) -> str:
+        match = _INDENT.match(self._file.text, self._file.line_starts[line - 1])
+        return match[0] if match else ""
+
+    def _index(
+        self,
+        node: ast.AST,
+        outermost: Function | None,
+        innermost: Function | None,
+        classes: tuple[str, ...],
+    ) -> None:
+        for child in _children(node):
+            inner = _children(child)
+            first = _first_line(child)
+            last = max(first, _first_line(inner[0]) - 1) if inner else child.end_lineno
+            start = child.lineno if isinstance(child, ast.stmt) and _has_code(child) else 0
+            lines = range(first, last + 1)
+            statement = Statement(lines, outermost, innermost, start, _bound_by(child))
+            for line in lines:
+                self.statements.setdefault(line, statement)
+            if isinstance(child, _DEFINITIONS):
+                body = inner[1:] if ast.get_docstring(child, clean=False) is not None else inner
+                begins = _first_line(body[0]) if body else (child.end_lineno or 0) + 1
+                function = Function(child.name, first, begins, child.end_lineno or 0, classes)
+                self.named.setdefault(child.name, []).append(function)
+                if not outermost:
+                    self.functions.append(function)
+                self._index(child, outermost or function, function, classes)
+            else:
+                named = (child.name,) if isinstance(child, ast.ClassDef) else ()
+                self._index(child, outermost, innermost, classes + named)
+
+
+_INDENT = re.compile(r"[ \t\f]*")
+
+
+def _children(node: ast.AST) -> list[Any]:
+    return [child for block in _BLOCKS for child in getattr(node, block, ())]
+
+
+def _first_line(node: Any) -> int:
+    first = node.pattern if isinstance(node, ast.match_case) else node
+    return int(min(each.lineno for each in (first, *getattr(node, "decorator_list", ()))))
+
+
+def _has_code(node: ast.stmt) -> bool:
+    match node:
+        case (
+            ast.Global()
+            | ast.Nonlocal()
+            | ast.Expr(value=ast.Constant())
+            | ast.AnnAssign(value=None)
+        ):
+            return False
+    return True
+
+
+def _bound_by(node: ast.AST) -> tuple[str, ...]:
+    if isinstance(node, (*_DEFINITIONS, ast.ClassDef)):
+        return (node.name,)
+    if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.For):
+        # For `TABLE[key] = ...` or `TABLE.append(...)`, the name that leads the statement.
+        leading = getattr(node, "targets", None) or [getattr(node, "target", node)]
+        names = (
+            part.id for each in leading for part in ast.walk(each) if isinstance(part, ast.Name)
+        )
+        return tuple(islice(names, 3))
+    return ()

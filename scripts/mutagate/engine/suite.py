@@ -1,0 +1,49 @@
+"""What the baseline showed of the suite, in terms that hold for every worker."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from mutagate.runner.protocol import Trace, members
+from mutagate.workspace.workspace import Workspace
+
+
+class Suite:
+    """A set of tests is a number, with bit N for test N."""
+
+    def __init__(
+        self, trace: Trace, workspace: Workspace, targets: Sequence[str], skipped: frozenset[str]
+    ) -> None:
+        tests = trace["tests"]
+        self.keys = [test["key"] for test in tests]
+        self.node_ids = [test["node_id"] for test in tests]
+        self.seconds = [max(0.0, test["seconds"]) for test in tests]
+        self.setup = [test["setup"] for test in tests]
+        relative = {
+            path: os.path.relpath(path, workspace.root) for path in {t["path"] for t in tests}
+        }
+        self.paths = [relative[test["path"]] for test in tests]
+        self.index = {key: number for number, key in enumerate(self.keys)}
+        self.everyone = (1 << len(tests)) - 1
+        self.opaque = trace["opaque"]  # tests that may reach anything, for all that was seen
+        real = {target: workspace.path_of(target) for target in targets}
+        traced = {os.path.realpath(path): lines for path, lines in trace["lines"].items()}
+        self.lines = {target: traced.get(path, {}) for target, path in real.items()}
+        self.loads = {t: trace["loads"][path] for t, path in real.items() if path in trace["loads"]}
+        executed = set(trace["executed"])
+        self.executed = {target for target, path in real.items() if path in executed}
+        self.skipped = skipped
+        self.total_seconds = sum(self.seconds)
+        self.names = lru_cache(maxsize=None)(self._names)
+
+    def name(self, key: str) -> str:
+        return self.node_ids[self.index[key]] if key in self.index else key or "pytest itself"
+
+    def numbers(self, keys: Iterable[str]) -> int:
+        return sum(1 << self.index[key] for key in list(keys) if key in self.index)
+
+    def cost(self, tests: Iterable[int]) -> float:
+        return sum(self.seconds[test] + self.setup[test] for test in tests)
+
+    def _names(self, tests: int) -> tuple[str, ...]:
+        return tuple(self.node_ids[number] for number in members(tests))

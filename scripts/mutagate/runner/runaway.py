@@ -1,0 +1,157 @@
+"""Tells an endless loop from a slow one, long before a generous time limit would.
+
+A test that has used far more CPU than in the baseline is watched for a moment. A loop is endless if
+it went round many times without being left, asked nothing of the world outside the process, and no
+number in its reach is heading for another. In any doubt, the test runs on.
+"""
+
+import ast
+import signal
+import sys
+import tokenize
+from _thread import _count as other_threads
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from .progress import Quantities, heading_somewhere, quantities, value_of
+from .slot import Slot
+
+_GLANCE = 0.04  # CPU seconds between two looks at a loop's numbers
+_GLANCES = 4
+_FEWEST_ROUNDS = 50  # in each glance
+_OUTSIDE = {
+    "time",
+    "datetime",
+    "_random",
+    "random",
+    "posix",
+    "_io",
+    "_socket",
+    "select",
+    "_sqlite3",
+}
+_OUTPUT = {"write", "flush", "fspath"}
+_ENDLESS_ITERATORS = {"count", "cycle"}
+
+
+class Watchdog:
+    def __init__(self, slot: Slot, give_up: Callable[[str], object]) -> None:
+        self._slot, self._give_up = slot, give_up
+        self._loops: dict[FrameType, list[_Loop]] = {}
+        self._patience = 0.0
+        self._watching = False
+        self._trees: dict[str, ast.Module] = {}
+        if hasattr(signal, "setitimer"):
+            signal.signal(signal.SIGVTALRM, self._glance)
+
+    def arm(self, seconds: float | None) -> None:
+        if self._watching:
+            self._look_away()
+        self._patience = seconds or 0.0
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_VIRTUAL, self._patience)
+
+    def disarm(self) -> None:
+        self.arm(None)
+
+    def _glance(self, _: int, frame: FrameType | None) -> None:
+        if not self._watching:
+            if not (other_threads() or sys.gettrace() or sys.getprofile()):
+                self._start_watching(frame)
+        else:
+            for loops in self._loops.values():
+                loops[:] = [loop for loop in loops if loop.end_glance()]
+        loops = [loop for loops in self._loops.values() for loop in loops]
+        for loop in loops:
+            if len(loop.samples) >= _GLANCES and not heading_somewhere(loop.samples):
+                self._give_up(f"the loop at line {loop.node.lineno} never ends")
+        if any(len(loop.samples) < _GLANCES for loop in loops):
+            signal.setitimer(signal.ITIMER_VIRTUAL, _GLANCE)
+        else:
+            self.arm(2 * self._patience)
+
+    def _start_watching(self, frame: FrameType | None) -> None:
+        stack = []
+        while frame:
+            if self._slot.holds(frame.f_code.co_filename):
+                stack.append(frame)
+            frame = frame.f_back
+        for each in stack:
+            if loops := [_Loop(node, stack) for node in self._loops_around(each)]:
+                self._loops[each], each.f_trace = loops, self._trace
+        if self._loops:
+            self._watching = True
+            sys.settrace(lambda frame, *_: self._trace if frame in self._loops else None)
+            sys.setprofile(self._notice_outside)
+
+    def _look_away(self) -> None:
+        sys.settrace(None)
+        sys.setprofile(None)
+        self._loops, self._watching = {}, False
+
+    def _loops_around(self, frame: FrameType) -> list[ast.While | ast.For]:
+        path, first = frame.f_code.co_filename, frame.f_code.co_firstlineno
+        try:
+            if path not in self._trees:
+                with tokenize.open(path) as source:
+                    self._trees[path] = ast.parse(source.read())
+        except Exception:  # the test may have replaced open(), or the file
+            return []
+        line = frame.f_lineno or 0  # None on some jumps
+        return [
+            node
+            for node in ast.walk(self._trees[path])
+            if isinstance(node, ast.While | ast.For)
+            and first <= node.lineno <= line <= (node.end_lineno or 0)
+        ]
+
+    def _trace(self, frame: FrameType, event: str, _: object) -> Any:
+        if event == "line" and (loops := self._loops.get(frame)):
+            loops[:] = [loop for loop in loops if loop.goes_on(frame)]
+        return self._trace
+
+    def _notice_outside(self, frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call" and function.__name__ not in _OUTPUT:
+            owner = function.__self__
+            kind = owner if isinstance(owner, type) else type(owner)
+            outside = (function.__module__ or kind.__module__) in _OUTSIDE
+            if outside and not _is_incidental(frame):
+                self._loops.clear()
+
+
+class _Loop:
+    def __init__(self, node: ast.While | ast.For, stack: list[FrameType]) -> None:
+        self.node, self._stack = node, stack
+        self.samples: list[Quantities] = []
+        self._rounds = self._line = 0
+        self._lengths: list[int] = []
+
+    def goes_on(self, frame: FrameType) -> bool:
+        line, node = frame.f_lineno, self.node
+        if not node.lineno <= line <= (node.end_lineno or 0):
+            return False
+        if line == node.lineno or (line <= self._line and line == node.body[0].lineno):
+            self._rounds += 1
+            # Always at this point of a round, so that the samples can be compared.
+            if self._rounds == 1:
+                self.samples.append(quantities(frame, self._stack, node))
+                return isinstance(node, ast.While) or self._never_runs_out(frame, node.iter)
+        self._line = line
+        return True
+
+    def end_glance(self) -> bool:
+        rounds, self._rounds = self._rounds, 0
+        return rounds >= _FEWEST_ROUNDS
+
+    def _never_runs_out(self, frame: FrameType, source: ast.expr) -> bool:
+        if isinstance(source, ast.Call):
+            return ast.unparse(source.func).removeprefix("itertools.") in _ENDLESS_ITERATORS
+        items = value_of(source, frame)
+        self._lengths.append(len(items) if type(items) is list else -1)
+        return self._lengths[0] >= 0 and self._lengths == sorted(set(self._lengths))
+
+
+def _is_incidental(frame: FrameType) -> bool:
+    """Logging reads the clock, and this module's own work is no part of the loop."""
+    return str(frame.f_globals.get("__name__")).startswith(("logging", f"{__package__}."))

@@ -1,0 +1,78 @@
+"""One worker's folders, as every Python process that runs in them sees them.
+
+Each child process of a test imports this, so it loads nothing that Python has not loaded already.
+"""
+
+import marshal
+import sys
+
+from .unpatched import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Slot:
+    def __init__(self, description: "dict[str, Any]") -> None:
+        self.tree: str = description["tree"]
+        self.root: str = description["root"]
+        self.mailbox: str = description["mailbox"]
+        self.writable: list[str] = description["writable"]
+        self.engine_pid: int = description["engine_pid"]
+        self.site_dirs: list[str] = description["site_dirs"]
+        self.import_roots: list[str] = description["import_roots"]
+        self.aliases: list[tuple[str, str]] = description["aliases"]
+
+    def file(self, name: str) -> str:
+        return f"{self.mailbox}{os.sep}{name}"
+
+    def holds(self, path: str) -> bool:
+        return path.startswith(self.tree + os.sep)
+
+    def emit(self, *event: object) -> None:
+        """Tell the engine. It reads these once the trial has ended, however it ended."""
+        self.write("events", event, os.O_APPEND)
+
+    def write(self, name: str, value: "Any", mode: int = os.O_TRUNC) -> None:
+        # Opened each time: tests count descriptors, and close those that they do not know.
+        descriptor = os.open(self.file(name), os.O_WRONLY | os.O_CREAT | mode | _BINARY, 0o600)
+        try:
+            os.write(descriptor, marshal.dumps(value))
+        finally:
+            os.close(descriptor)
+
+    def read(self, name: str) -> "Any":
+        """The value in the mailbox, or None."""
+        try:
+            descriptor = os.open(self.file(name), os.O_RDONLY | _BINARY)
+        except FileNotFoundError:
+            return None
+        try:
+            content = b"".join(iter(lambda: os.read(descriptor, 1 << 18), b""))
+        finally:
+            os.close(descriptor)
+        return marshal.loads(content) if content else None
+
+
+_BINARY: int = getattr(os, "O_BINARY", 0)
+
+
+def enter(description: "dict[str, Any]") -> None:
+    """Called by a .pth file of the worker's environment, at the start of every interpreter."""
+    package = sys.modules[__package__ or ""]
+    if hasattr(package, "entered"):  # site reads a virtual environment's .pth files twice
+        return
+    from .guard import Guard
+    from .redirect import Redirect
+
+    slot = Slot(description)
+    redirect, guard = Redirect(slot), Guard(slot)
+    vars(package)["entered"] = slot, redirect, guard
+    sys.dont_write_bytecode = True
+    redirect.install()
+    guard.install()
+    if baseline := slot.read("tracing"):
+        from .tracer import trace_child
+
+        trace_child(slot, *baseline)

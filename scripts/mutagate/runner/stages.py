@@ -1,0 +1,133 @@
+"""The pytest plugin that leads a process through start-up, until it has a trial to run."""
+
+import sys
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from . import internals
+from .compiled import Compiler
+from .guard import Guard
+from .keys import keys_of
+from .neutral import Neutral
+from .protocol import COLLECTED, COLLECTING, CONFIGURED, FIXTURES, STARTED, Launch, Trial
+from .redirect import Redirect
+from .selection import OnlyThese
+from .slot import Slot
+from .trial import TrialRun
+from .unpatched import os
+
+if TYPE_CHECKING:
+    from .baseline import Baseline
+    from .template import Template
+
+
+class Stages:
+    def __init__(self, slot: Slot, redirect: Redirect, guard: Guard, launch: Launch) -> None:
+        self._slot, self._guard, self._launch = slot, guard, launch
+        self._compiler = Compiler(slot)
+        self._plugins: list[object] = [Neutral(), self]
+        self._config: pytest.Config | None = None
+        self._template: Template | None = None
+        self._baseline: Baseline | None = None
+        self._run: TrialRun | None = None
+        self._trial = Trial(tests=None)
+        self._rules: dict[bool, Any] = {}
+        if launch["landlock"]:
+            from .landlock import ruleset
+
+            with ruleset(slot, offline=False) as rules:
+                rules.restrict()
+            self._rules = {offline: ruleset(slot, offline) for offline in (False, True)}
+        if launch["sockets"]:
+            from . import template
+
+            self._template = template.Template(slot, launch, redirect, self._compiler)
+
+    def main(self) -> int:
+        self._compiler.install()
+        if self._template:
+            self._reach(STARTED)
+        else:
+            self._begin(self._slot.read("trial"))
+        sys.argv[:] = [f"{pytest.__path__[0]}{os.sep}__main__.py", *self._launch["pytest_args"]]
+        code = pytest.main(sys.argv[1:], self._plugins)
+        if self._baseline:
+            self._baseline.finish()
+        if self._run:
+            self._run.report()
+        return int(code)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> None:
+        self._config = early_config
+        if self._template:
+            self._template.tidy = lambda: internals.discard_captured_output(early_config)
+        self._reach(CONFIGURED)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        self._reach(COLLECTING)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        items = dict(zip(keys_of(session.items), session.items, strict=True))
+        if self._baseline:
+            self._baseline.collected(session.items)
+        # Fixtures read this. Set any earlier, it would make plugins wait for a controller.
+        if self._launch["xdist"]:
+            vars(session.config)["workerinput"] = self._launch["xdist"]
+        self._reach(COLLECTED)
+        if self._template and not self._run:
+            for key, name in self._template.fixtures:
+                internals.set_up_session_fixture(items[key], name)
+            self._reach(FIXTURES)
+        assert self._run
+        if self._trial["tests"] is not None:
+            self._run.run(session, items)
+        self._run.watch(items)
+        try:
+            return (yield)
+        finally:
+            vars(session.config).pop("workerinput", None)
+
+    def _reach(self, stage: int) -> None:
+        if self._baseline:
+            self._baseline.reach(stage)
+        if self._template and not self._run and (trial := self._template.pause(stage)):
+            self._begin(trial)
+
+    def _begin(self, trial: Trial) -> None:
+        self._trial = trial
+        if self._launch["lifeline"] >= 0:
+            os.setsid()
+        if self._rules:
+            self._rules[trial.get("offline", False)].restrict()
+            for rules in self._rules.values():
+                rules.close()
+        if trial.get("leave_on_network"):
+            self._guard.on_network = lambda: os._exit(1)
+        self._guard.spawned = False
+        self._compiler.keep = not trial.get("mutated")
+        if "probes" in trial:
+            self._compiler.probe(trial["probes"])
+        if self._template and not self._template.swap(trial):
+            self._slot.emit("refused")
+            os._exit(0)
+        self._run = TrialRun(self._slot, self._guard, self._compiler, trial)
+        self._run.begin_start_up()
+        self._register(self._run)
+        if "files" in trial:
+            self._register(OnlyThese(trial["tests"] or [], trial["files"]))
+        if "trace" in trial:
+            from .baseline import Baseline
+
+            self._baseline = Baseline(self._slot, trial["trace"])
+            self._register(self._baseline)
+
+    def _register(self, plugin: object) -> None:
+        if self._config:
+            self._config.pluginmanager.register(plugin)
+        else:
+            self._plugins.append(plugin)

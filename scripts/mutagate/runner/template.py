@@ -1,0 +1,133 @@
+"""A pytest that stops at each stage of its start-up, and leaves a server there to fork trials."""
+
+import contextlib
+import fcntl
+import gc
+import importlib
+import os
+import stat
+import sys
+import warnings
+from _thread import _count as other_threads
+from collections.abc import Callable, Iterator
+from typing import IO
+
+from .compiled import Compiler
+from .processes import adopt_orphans, descendants, end_children, end_group
+from .protocol import CONFIGURED, Launch, Trial, receive, send
+from .redirect import Redirect
+from .slot import Slot
+from .swap import Functions
+
+
+class Template:
+    def __init__(self, slot: Slot, launch: Launch, redirect: Redirect, compiler: Compiler) -> None:
+        self._slot, self._launch = slot, launch
+        self._redirect, self._compiler = redirect, compiler
+        self._descriptors = list(launch["sockets"])
+        for descriptor in self._descriptors:
+            os.set_inheritable(descriptor, False)
+        self._servers: set[int] = set()
+        self._harmless = self._shared_state()
+        self._functions: Functions | None = None
+        self.fixtures: list[tuple[str, str]] = []  # to set up on the way to the next stage
+        self.tidy: Callable[[], object] = lambda: None
+
+    def pause(self, stage: int) -> Trial | None:
+        """Returns a trial in each fork of this stage's server, and None to go on starting up."""
+        if stage == CONFIGURED:
+            self._harmless = self._shared_state()  # pytest's capture files
+        hazard = self._hazard()
+        if not hazard:
+            if not (server := _fork()):
+                return self._serve(self._descriptors[stage + 1])
+            self._servers.add(server)
+        with self._streams(self._descriptors[0]) as (requests, replies):
+            send(replies, hazard)
+            self.fixtures = receive(requests)
+        return None
+
+    def swap(self, trial: Trial) -> bool:
+        return "swap" not in trial or (
+            self._functions is not None and self._functions.swap(trial["swap"])
+        )
+
+    def _serve(self, descriptor: int) -> Trial:
+        self._servers = set()
+        if self._launch["linux"]:
+            adopt_orphans()
+        with self._streams(descriptor) as (requests, replies):
+            while True:
+                kind, *details = receive(requests)
+                if kind == "preload":
+                    self._preload(*details)
+                    send(replies, self._hazard())
+                    continue
+                if kind == "prepare":
+                    self._functions = self._functions or Functions(self._slot, self._compiler)
+                    self._functions.prepare(*details)
+                    continue
+                # Without this, a collection in the fork would copy every page of the heap.
+                gc.freeze()
+                if not (child := _fork()):
+                    break
+                send(replies, child)
+                code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+                end_group(child)
+                end_children()
+                if code:
+                    self.tidy()
+                send(replies, code)
+        for descriptor in self._descriptors:
+            os.close(descriptor)
+        trial: Trial = details[0]
+        return trial
+
+    @contextlib.contextmanager
+    def _streams(self, descriptor: int) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        try:
+            with (
+                open(descriptor, "rb", closefd=False) as requests,
+                open(descriptor, "wb", closefd=False) as replies,
+            ):
+                yield requests, replies
+        except (EOFError, ConnectionError):
+            os._exit(0)
+
+    def _preload(self, names: list[str]) -> None:
+        self._redirect.refuse_project = True
+        with warnings.catch_warnings(action="ignore"):
+            for name in names:
+                # One that cannot load yet is left to the trial, as it would be without this.
+                with contextlib.suppress(BaseException):
+                    importlib.import_module(name)
+        self._redirect.refuse_project = False
+
+    def _hazard(self) -> str:
+        """Why forks of this process would not be independent copies of it."""
+        if other_threads():
+            return "a thread is running"
+        if {child.pid for child in descendants(os.getpid())} - self._servers:
+            return "a child process is running"
+        return "a file or connection is open" if self._shared_state() - self._harmless else ""
+
+    def _shared_state(self) -> set[object]:
+        found: set[object] = set()
+        for descriptor in map(int, os.listdir("/dev/fd")):
+            with contextlib.suppress(OSError):
+                status = os.fstat(descriptor)
+                mode = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE
+                is_log = stat.S_ISREG(status.st_mode) and mode == os.O_WRONLY
+                if not is_log and not stat.S_ISCHR(status.st_mode):
+                    found.add((status.st_dev, status.st_ino))
+        if self._launch["linux"]:
+            with open("/proc/self/maps", "rb") as maps:
+                found.update(line for line in maps if b" rw-s " in line)
+        return found
+
+
+def _fork() -> int:
+    sys.stdout.flush()
+    # Python warns of native threads too, such as those of BLAS, which prepare for a fork.
+    with warnings.catch_warnings(action="ignore"):
+        return os.fork()

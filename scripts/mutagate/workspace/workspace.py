@@ -1,0 +1,70 @@
+"""Everything that one worker has on disk."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from mutagate.errors import UsageError
+from mutagate.runner.slot import Slot
+from mutagate.workspace.bytecode import purge_bytecode
+from mutagate.workspace.checkout import Checkout
+from mutagate.workspace.environment import create_environment, variables
+from mutagate.workspace.imports import Imports
+from mutagate.workspace.snapshot import Snapshot
+
+
+class Workspace:
+    """A checkout, a HOME and a temp folder that tests may change, and an environment."""
+
+    def __init__(
+        self,
+        folder: Path,
+        snapshot: Snapshot,
+        targets: Sequence[str],
+        imports: Imports,
+        allow_write: Sequence[str],
+        linux: bool,
+    ) -> None:
+        self.folder = folder
+        top, mailbox, blank = folder / "w", folder / "mailbox", folder / "blank"
+        for each in (mailbox / "code", folder / "store", blank / "home", blank / "tmp"):
+            each.mkdir(parents=True)
+        # Tests that commit need to know who the user is.
+        if (git_settings := Path(os.path.expanduser("~/.gitconfig"))).is_file():
+            shutil.copy(git_settings, blank / "home")
+        name = snapshot.origin.name or "project"
+        copies = {name: snapshot.tree, ".home": blank / "home", ".tmp": blank / "tmp"}
+        self.checkout = Checkout(top, folder / "store", copies, linux)
+        self.tree, self.root = top / name, top / name / snapshot.subfolder
+        self._paths = {target: os.path.realpath(self.root / target) for target in targets}
+        for target in targets:
+            purge_bytecode(self.path_of(target))
+        self.pristine = self.checkout.mark()
+        project = snapshot.origin / snapshot.subfolder
+        allowed = [os.path.realpath(project / os.path.expanduser(path)) for path in allow_write]
+        description = {
+            "tree": str(self.tree),
+            "root": str(self.root),
+            "mailbox": str(mailbox),
+            "writable": [str(top), str(mailbox), *allowed],
+            "engine_pid": os.getpid(),
+            "site_dirs": imports.site_dirs,
+            "import_roots": [str(self.root / root) for root in imports.roots],
+            "aliases": [
+                *((theirs, str(self.root / ours)) for theirs, ours in imports.copies),
+                (os.path.realpath(snapshot.origin), str(self.tree)),
+            ],
+        }
+        self.slot = Slot(description)
+        self.python = create_environment(folder / "env", description)
+        self.variables = variables(self.python, self.root, top / ".home", top / ".tmp")
+
+    def path_of(self, target: str) -> str:
+        """The real path, which is how the baseline names it."""
+        path = self._paths[target]
+        if not path.startswith(f"{self.tree}{os.sep}"):
+            raise UsageError(
+                f"{target} is a link to a file outside the project, so it cannot be mutated."
+            )
+        return path
