@@ -10,7 +10,7 @@ _MARKUP = re.compile(
     r"[&<>|\\`*\[\]~$#{}]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # inside a word it is plain
     r"|:(?=//|:|\w+:)|(?<=www)\."  # links, log commands and emoji
-    r"|^[-+= ]|(?<=\d)[.)](?= )"  # lists, rules and indented code
+    r"|^[-+= ]|(?<=\d)[.)](?= |$)"  # lists, rules and indented code
 )
 
 

@@ -45,9 +45,17 @@ def asked_for(options: argparse.Namespace) -> dict[str, Path]:
 def check_outputs(options: argparse.Namespace) -> None:
     """Refuse now what would otherwise fail after the whole run."""
     taken: dict[Path, str] = {}
+    inputs = [
+        getattr(options, "compare", None),
+        getattr(options, "report", None),
+        Path(LAST_REPORT),
+    ]
+    read = {path.resolve() for path in inputs if path}
     for name, path in asked_for(options).items():
         other = taken.setdefault(path.resolve(), name)
         problem = f"--{other} names the same file" if other != name else _unusable(path)
+        if name != "json" and path.resolve() in read:
+            problem = "that would overwrite a JSON report that is in use"
         if problem:
             raise UsageError(
                 f"--{name} {path}: {problem}.\nNothing was written. Name another file."

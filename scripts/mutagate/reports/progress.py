@@ -49,13 +49,13 @@ class Progress:
             self._console.paragraph(text)
             self._draw()
 
-    def start(self, total: int, done: int = 0) -> None:
+    def start(self, total: int, done: int = 0, noun: str = "mutant") -> None:
         with self._lock:
             self._total, self._done, self._resumed = total, done, done
             self._started = self._shown = self._clock()
             if total and not self._console.live:
                 resumed = f", {done:,} of them judged already" if done else ""
-                self._console.line(f"judging {count(total, 'mutant')}{resumed}")
+                self._console.line(f"judging {count(total, noun)}{resumed}")
             self._draw()
 
     def advance(self, outcome: Outcome) -> None:

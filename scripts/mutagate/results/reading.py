@@ -1,6 +1,5 @@
 """Reads the JSON format back: as a whole report, or as mutants to judge."""
 
-import codecs
 import json
 import posixpath
 import sys
@@ -65,13 +64,18 @@ def _refusal(path: Path, error: Malformed) -> UsageError:
 
 def _document(path: Path) -> Json:
     try:
-        document: Json = decode(json.loads(read_text(Path(path))), dict, "the report")
-    except (json.JSONDecodeError, RecursionError) as error:
+        value = json.loads(read_text(path), parse_constant=_not_a_number)
+    except (ValueError, RecursionError) as error:
         raise Malformed(f"it is not valid JSON ({error})") from None
+    document: Json = decode(value, dict, "the report")
     version = member(document, "schemaVersion", str, "2")
     if version.partition(".")[0] not in ("1", "2"):
         raise Malformed(f'"schemaVersion" is {version!r}, not "2"')
     return document
+
+
+def _not_a_number(word: str) -> None:
+    raise ValueError(f"{word} is not a number")
 
 
 def _entries(
@@ -99,14 +103,16 @@ def _entries(
 def _source(path: str, file: Json) -> SourceFile:
     encoding = member(file, "encoding", str, "utf-8")
     try:
-        codecs.lookup(encoding)
-    except LookupError:
+        "".encode(encoding)
+    except (LookupError, ValueError):
         raise Malformed(f"the encoding {encoding!r} is unknown") from None
     return SourceFile(path, member(file, "source", str), encoding)
 
 
 def _on_disk(claimed: SourceFile, root: Path) -> SourceFile:
     path = posixpath.normpath(claimed.path)
+    if "\0" in path:
+        raise Malformed("the project has no such readable file")
     try:
         real = (root / path).resolve()
         if posixpath.isabs(path) or not real.is_relative_to(root.resolve()):

@@ -23,6 +23,13 @@ class ChangedTests:
         self._definitions, self._imports = cache(_definitions), cache(_imports)
         self._anywhere_before = cache(self._all_old_definitions)
 
+    def may_be_new(self) -> bool:
+        """Only pytest knows what is a test. Without a new definition there is no new one."""
+        return any(
+            self._definitions(file.new).keys() - self._definitions(file.old).keys()
+            for file in self._change.files.values()
+        )
+
     def is_new(self, node_id: str) -> bool:
         """A test that was edited, or moved from another file, is not new."""
         path, scopes = _scopes(node_id)
