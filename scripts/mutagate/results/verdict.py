@@ -7,6 +7,7 @@ from fractions import Fraction
 from mutagate.errors import Exit
 from mutagate.results.outcome import Status
 from mutagate.results.report import Entry, Kind, Report
+from mutagate.results.score import Score, percent
 
 
 @dataclass(frozen=True)
@@ -58,17 +59,16 @@ def _faults(report: Report) -> list[str]:
             faults.append(f"{_count(len(doors), 'mutant')} survived in the door {first}{more}")
     # A shard's score is not the project's: the merge holds the floor.
     if report.fail_under is not None and report.shard is None:
-        faults += _shortfall(report.entries, report.fail_under)
+        faults += _shortfall(Score.of(report.entries), report.fail_under)
     return faults + _headline(report.violations)
 
 
-def _shortfall(entries: tuple[Entry, ...], floor: float) -> list[str]:
-    detected, missed = _tally(entries)
-    # In fractions, 29 of 100 meets a floor of 29, as it would not in floating point.
-    if 100 * detected >= Fraction(str(floor)) * (detected + missed):
+def _shortfall(score: Score, floor: float) -> list[str]:
+    counted = score.detected + score.undetected
+    # In fractions, so that no rounding lifts a score to the floor or drops it below.
+    if 100 * score.detected >= Fraction(str(floor)) * counted:
         return []
-    hundredths = 10_000 * detected // (detected + missed)
-    return [f"the adjusted score, {hundredths / 100:g}%, is under --fail-under {floor:g}"]
+    return [f"the adjusted score, {percent(score.adjusted)}, is under --fail-under {floor:g}"]
 
 
 def _good_news(report: Report) -> str:
@@ -85,7 +85,7 @@ def _good_news(report: Report) -> str:
         critical = sum(entry.door is not None for entry in report.entries)
         drawn = f"{len(report.entries)} of {_count(report.population, 'mutant')}"
         return f"The gate would judge {drawn}; {critical} critical."
-    _, missed = _tally(report.entries)
+    missed = Score.of(report.entries).undetected
     if report.kind is Kind.RUN:
         return f"COMPLETE: {total} judged{part}; {missed} survived."
     elsewhere = f", {missed} elsewhere" if missed else ""
@@ -94,11 +94,6 @@ def _good_news(report: Report) -> str:
 
 def _only_plans(report: Report) -> bool:
     return report.kind in (Kind.LIST, Kind.SAMPLE)
-
-
-def _tally(entries: tuple[Entry, ...]) -> tuple[int, int]:
-    statuses = [entry.outcome.status for entry in entries]
-    return sum(each.detected for each in statuses), sum(each.undetected for each in statuses)
 
 
 def _headline(messages: tuple[str, ...]) -> list[str]:

@@ -1,0 +1,53 @@
+"""`mutagate sample`: print what the gate would judge, and why. Runs no test."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from mutagate.commands.judging_options import command_line
+from mutagate.commands.sample_options import add_sample_options
+from mutagate.reports import findings
+from mutagate.reports.console import Console, Span
+from mutagate.reports.outputs import add_output_options, check_outputs, write_outputs
+from mutagate.reports.terminal import clickable
+from mutagate.reports.text import edit
+from mutagate.results.report import Kind, Report
+from mutagate.results.verdict import decide
+from mutagate.selection.gate_plan import GatePlan
+from mutagate.settings import Project
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_sample_options(parser)
+    add_output_options(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    project = Project.find()
+    check_outputs(options)
+    plan = GatePlan(project, options.base).report(Kind.SAMPLE, options.most, options.all_doors)
+    report = replace(plan, command=command_line(options.arguments))
+    write_outputs(report, options, project.root)
+    console, verdict = Console(sys.stdout), decide(report)
+    _list(console, report, project.root)
+    for note in report.notes:
+        console.paragraph(f"note: {note}", "yellow")
+    for problem in report.unmeasured:
+        console.paragraph(problem, "red")
+    if left_out := findings.left_out(report):
+        console.paragraph(f"Left out: {left_out}.", "dim")
+    console.line(verdict.line)
+    return verdict.code
+
+
+def _list(console: Console, report: Report, root: Path) -> None:
+    for door, entries in findings.grouped(report.entries, lambda entry: entry.door).items():
+        console.paragraph(f"door {door.name}: {door.reason}" if door else "not in a door", "bold")
+        for entry in sorted(entries, key=lambda each: (each.mutant.path, each.mutant.start)):
+            mutant = entry.mutant
+            before, after = edit(mutant, (console.width - 12) // 2)
+            place = Span(f"{clickable(root, mutant.path)}:{mutant.line}", "cyan")
+            console.line("  ", place, Span(f"  {mutant.id}  {entry.why}", "dim"))
+            console.line("    ", Span(before, "red"), "  →  ", Span(after, "green"))
+        console.line()

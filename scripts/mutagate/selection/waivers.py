@@ -1,0 +1,79 @@
+"""What a change adds to keep mutants out of a door has no effect until it is merged."""
+
+import difflib
+import re
+import tokenize
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from mutagate.mutants.generate import PRAGMAS, Generated, Rules, Unparsable, generate
+from mutagate.mutants.model import SourceFile
+from mutagate.mutants.pragmas import covered_lines
+from mutagate.mutants.syntax import line_text
+from mutagate.selection.change import Hunk
+
+_MARK = "no mutate"
+# The disguise has the same length, so that every offset holds.
+_FLAG, _DISGUISE = "TYPE_CHECKING", "TYPE_CHECKINg"
+_FALSE_FLAG = re.compile(rf"\b{_FLAG}\s*(:\s*\w+\s*)?=(?!=|\s*False\b)|\bas\s+{_FLAG}\b")
+
+
+def door_mutants(
+    file: SourceFile, rules: Iterable[Rules], lines: Collection[int], waived: Collection[int]
+) -> Generated:
+    """What any of the rules gives on these lines, but for the `waived` ones. Raises Unparsable."""
+    # Code under a TYPE_CHECKING that the file itself has set does run.
+    disguised = bool(_FALSE_FLAG.search(file.text))
+    seen = replace(file, text=file.text.replace(_FLAG, _DISGUISE)) if disguised else file
+    found = Generated()
+    for each in dict.fromkeys(rules):
+        generated = generate(seen, replace(each, pragmas=False), lines)
+        for mutant in generated.mutants:
+            if any(file.position(n).line in waived for n in (mutant.start, mutant.end)):
+                generated.left_out[PRAGMAS] += 1
+            elif mutant.id not in found.node_lines and _DISGUISE not in mutant.original:
+                found.mutants.append(replace(mutant, file=file))
+                found.node_lines[mutant.id] = generated.node_lines[mutant.id]
+        found.left_out = found.left_out or generated.left_out
+    return found
+
+
+def merged_waivers(
+    old: SourceFile, new: SourceFile, hunks: Sequence[Hunk], moved: Collection[str] = ()
+) -> set[int]:
+    """The lines that a pragma covers now, and covered at the base. Raises Unparsable.
+
+    `moved` holds the lines with a pragma that the change took out anywhere, stripped.
+    """
+    now = covered_lines(new)
+    try:
+        before = covered_lines(old) if now else set()
+    except (Unparsable, SyntaxError, tokenize.TokenError):
+        before = set()
+    kept = {line for was, line in _unchanged(hunks, len(old.line_starts)) if was in before}
+    for hunk in hunks:
+        marked = {n: text for n in hunk.new if _MARK in (text := line_text(new, n).strip())}
+        inherited = {line for line, text in marked.items() if text in moved}
+        texts = {line_text(new, line).strip(): line for line in hunk.new} if marked else {}
+        for was in pragma_lines(old, hunk.old):
+            inherited |= {texts[text] for text in difflib.get_close_matches(was, texts, 1, 0)}
+        kept |= inherited
+        inside_old_region = not before.isdisjoint([hunk.old.start - 1, *hunk.old])
+        if marked.keys() <= inherited and (inside_old_region or marked):
+            kept.update(hunk.new)
+    return now & kept
+
+
+def pragma_lines(file: SourceFile, lines: Iterable[int]) -> list[str]:
+    if _MARK not in file.text:
+        return []
+    return [text for line in lines if _MARK in (text := line_text(file, line).strip())]
+
+
+def _unchanged(hunks: Sequence[Hunk], old_length: int) -> Iterator[tuple[int, int]]:
+    """The old and the new number of each line outside the hunks."""
+    start, shift = 1, 0
+    for hunk in hunks:
+        yield from ((line, line + shift) for line in range(start, hunk.old.start))
+        start, shift = hunk.old.stop, hunk.new.stop - hunk.old.stop
+    yield from ((line, line + shift) for line in range(start, old_length + 1))
