@@ -12,6 +12,9 @@ from mutagate.reports.text import printable
 from mutagate.results.score import Score
 from mutagate.results.verdict import decide
 
+# Where the report goes in, as bytes: beside the viewer's emoji, a string takes four times the room.
+_GAP = "\0"
+
 
 def render(rendering: Rendering) -> bytes:
     report, score = rendering.report, Score.of(rendering.report.entries)
@@ -22,13 +25,14 @@ def render(rendering: Rendering) -> bytes:
         # The policy lets these two scripts run, and lets the page make no request.
         hashes=f"{_hash(viewer)} {_hash(start)}",
         header="\n".join(f"<p>{escape(printable(line))}</p>" for line in lines),
-        # Without a "<", no text in the report can end its script element.
-        report=rendering.json.decode().replace("<", "\\u003c"),
+        report=_GAP,
         licences=f"{_asset('viewer/NOTICE')}\n{_asset('viewer/LICENSE')}",
         viewer=viewer,
         start=start,
     )
-    return page.encode()
+    head, tail = (part.encode() for part in page.split(_GAP, 1))
+    # Without a "<", no text in the report can end its script element.
+    return b"".join([head, rendering.json.replace(b"<", rb"\u003c"), tail])
 
 
 def _asset(name: str) -> str:
