@@ -17,7 +17,8 @@ APP = """
         return age >= 18
 
     def unused(n):
-        return -n
+        if n:
+            return -n
 
     def triple(n):
         return n * 3

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from mutagate.engine.api import Baseline
+from mutagate.errors import MeasureError
 from mutagate.reports.progress import Progress
 from mutagate.settings import Project
 
@@ -21,6 +22,8 @@ class Invariants:
         from mutagate.selection.layout_check import check_layout
 
         check = check_layout(self._project)
+        if check.defined and check.unreadable:
+            raise MeasureError("\n".join([*check.unreadable, "The layout could not be checked."]))
         detail = "every possible door has a decision" if check.defined else "no door is defined"
         self._hold("layout", "the layout check", check.violations if check.defined else (), detail)
 

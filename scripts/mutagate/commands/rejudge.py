@@ -8,7 +8,14 @@ from mutagate.commands.judging_options import jobs_of
 from mutagate.commands.sweep_plan import plan_of_files
 from mutagate.errors import MeasureError, UsageError
 from mutagate.files import install
-from mutagate.reports.outputs import LAST_REPORT, last_report, write_outputs
+from mutagate.reports.outputs import (
+    LAST_REPORT,
+    last_report,
+    publish_to_github,
+    rendered,
+    rendering_for,
+    write_outputs,
+)
 from mutagate.reports.text import count
 from mutagate.results.fingerprint import some_of
 from mutagate.results.report import Entry, Kind, Report
@@ -58,9 +65,9 @@ class Rejudging:
             branches=self._last.branches | report.branches,
             notes=tuple(dict.fromkeys([*self._last.notes, _UPDATED])),
         )
-        content = to_json(updated)
-        write_outputs(report, self._options, root)
-        install({root / LAST_REPORT: content})
+        rendering = rendering_for(report, self._options, root)
+        install(rendered(rendering, self._options) | {root / LAST_REPORT: to_json(updated)})
+        publish_to_github(rendering)
 
     def _as_the_code_is_now(self, entries: Sequence[Entry]) -> dict[str, Entry]:
         """An id outlives edits elsewhere in its file, but its offsets do not."""

@@ -102,13 +102,13 @@ class Sweep:
         engine = stack.enter_context(
             engine_for(project, options, snapshot, traced, history, ledger)
         )
-        stack.callback(lambda: journal.record_flaky(engine.flaky))
         if isinstance(given, Deferred):
             ledger.adopt(given.make(snapshot.root), inputs)
             self._watch.lap("plan")
         if not ledger.plan.entries:
             return
         baseline = self._preflight(engine, snapshot, canary)
+        stack.callback(lambda: journal.record_flaky(engine.flaky))
         paths = takewhile(lambda _: not self._signals.held, _paths(ledger.plan))
         branches = background.submit(_branches, baseline, paths)
         self._judge(engine, fail_fast)

@@ -37,15 +37,15 @@ def committed_targets(project: Project, paths: Sequence[str]) -> list[str]:
     except GitError as error:
         raise UsageError(f"--targets-from HEAD needs a commit, and {error}") from None
     deleted = [path for path in committed if not os.path.lexists(project.root / path)]
-    places = [Path(path).resolve() for path in paths] or [project.root]
-    targets = {
-        path
-        for path in targets_among(project, deleted)
-        if any((project.root / path).is_relative_to(place) for place in places)
-    }
-    existing = [path for path in paths if os.path.exists(path)]
-    if existing or not paths or not targets:
-        targets |= committed.intersection(find_targets(project, existing if targets else paths))
+    gone = targets_among(project, deleted)
+
+    def gone_from(path: str) -> list[str]:
+        return [each for each in gone if (project.root / each).is_relative_to(Path(path).resolve())]
+
+    targets = {each for path in paths for each in gone_from(path)} if paths else set(gone)
+    remaining = [path for path in paths if os.path.exists(path) or not gone_from(path)]
+    if remaining or not paths:
+        targets |= committed.intersection(find_targets(project, remaining))
     if not targets:
         raise UsageError(
             "HEAD holds none of the files to mutate.\n"

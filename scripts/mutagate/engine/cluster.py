@@ -20,6 +20,7 @@ from mutagate.engine.cluster_crew import Crew, connected
 from mutagate.engine.cluster_worker import News, Reply, Stage, hand_over, lease_key, perform
 from mutagate.errors import MeasureError
 from mutagate.mutants.model import Mutant
+from mutagate.results.outcome import Status
 from mutagate.workspace.archive import Archive
 from mutagate.workspace.capture import Capture
 
@@ -47,6 +48,7 @@ class ClusterEngine:
         self._ready: set[str] = set()
         self._waiting: deque[Mutant] = deque()
         self._mutants: dict[str, Mutant] = {}
+        self._withdrawn: dict[str, Mutant] = {}
         self._heard: set[object] = set()
         self._timings: dict[str, dict[str, tuple[int, float]]] = {}
         self._baseline: Baseline | None = None
@@ -89,6 +91,9 @@ class ClusterEngine:
 
         def deal() -> bool:
             busy = sum(task.stage == "judge" for task in self._tasks.values())
+            if not (busy or self._waiting):
+                # A worker took back a verdict of an earlier batch, and was lost before the next.
+                self._waiting, self._withdrawn = deque(self._withdrawn.values()), {}
             while self._waiting and busy < len(self._ready) and not self._stopped:
                 batch = take_batch(self._waiting, len(mutants), len(self._crew.members))
                 ids = [mutant.id for mutant in batch]
@@ -204,6 +209,9 @@ class ClusterEngine:
             match item:
                 case "judged", mutant_id, outcome if self._is_new(number):
                     self._listener.judged(self._mutants[mutant_id], outcome)
+                    self._withdrawn.pop(mutant_id, None)
+                    if outcome.status is Status.PENDING:
+                        self._withdrawn[mutant_id] = self._mutants[mutant_id]
                 case "passed", step, detail if self._is_new(step):
                     self._listener.passed(step, detail)
                 case "noted", text if self._is_new(text):
