@@ -76,7 +76,7 @@ def _joined(string: Node) -> str:
     """Formatters join adjacent strings, and drop an f that has no field."""
     if string.kind == "ConcatenatedString":
         return string["left"].text[:-1] + string["right"].text.partition('"')[2]
-    prefix = "t" if string.kind == "TemplatedString" else ""
+    prefix = "t" * ("t" in _prefix(string))
     return f'{prefix}"{"".join(part.text for part in string.children)}"'
 
 
@@ -85,9 +85,13 @@ def _template_text(node: Node, spelling: str) -> str:
     while string.kind not in STRINGS:
         string = string.parent
     text = re.sub(r"\r\n?", "\n", spelling).replace("{{", "{").replace("}}", "}")
-    if "r" in node.source[string.start : string.start + 2].lower():
+    if "r" in _prefix(string):
         return text
     return text.encode("latin-1", "backslashreplace").decode("unicode_escape", "backslashreplace")
+
+
+def _prefix(string: Node) -> str:
+    return string.source[string.start : string.start + 2].lower()
 
 
 def _escaped(text: str) -> str:

@@ -104,8 +104,6 @@ _STRINGS = {
     "ConcatenatedString": "$left $right",
     "FormattedString": "~start $parts ~end",
     "FormattedStringExpression": "{ $expression $equal !$conversion :$format_spec }",
-    "TemplatedString": "~start $parts ~end",
-    "TemplatedStringExpression": "{ $expression $equal !$conversion :$format_spec }",
 }
 
 _STATEMENTS = {

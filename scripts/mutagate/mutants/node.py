@@ -2,7 +2,7 @@
 
 from typing import Self
 
-STRINGS = frozenset({"SimpleString", "FormattedString", "TemplatedString", "ConcatenatedString"})
+STRINGS = frozenset({"SimpleString", "FormattedString", "ConcatenatedString"})
 NUMBERS = frozenset({"Integer", "Float", "Imaginary"})
 _TESTED_BY = frozenset({"If", "While", "IfExp", "CompIf", "MatchCase"})
 

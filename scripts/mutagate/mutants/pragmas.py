@@ -1,6 +1,5 @@
 """The lines that `# pragma: no mutate` covers, in each of its forms."""
 
-import io
 import re
 import tokenize
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from mutagate.mutants.model import SourceFile
-from mutagate.mutants.syntax import Unparsable
+from mutagate.mutants.syntax import Unparsable, tokens
 
 _PRAGMA = re.compile(r"\bpragma:[^#\r\n]*?\bno mutate\b(?::? *(block|start|end) *(?:$|[,#]|--? ))?")
 _LAYOUT = frozenset({tokenize.NL, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER})
@@ -65,7 +64,7 @@ def covered_lines(file: SourceFile) -> set[int]:
 def _scan(text: str, statements: list[_Statement]) -> Iterator[tuple[str, int, int]]:
     """Fills `statements`. Yields each pragma's form and line, and its own or the next statement."""
     depth = 0
-    for token in tokenize.generate_tokens(io.StringIO(text, newline=None).readline):
+    for token in tokens(text):
         depth += (token.type == tokenize.INDENT) - (token.type == tokenize.DEDENT)
         if token.type == tokenize.COMMENT:
             if pragma := _PRAGMA.search(token.string):

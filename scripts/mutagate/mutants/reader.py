@@ -16,13 +16,12 @@ import libcst
 from mutagate.mutants import canonical
 from mutagate.mutants.grammar import GRAMMAR, TOKENS
 from mutagate.mutants.node import NUMBERS, Node
-from mutagate.mutants.syntax import qualified
+from mutagate.mutants.syntax import qualified, without_t_strings
 
 _GAP = re.compile(r"(?:[\s\\,;]+|#[^\r\n]*)*")
 _TRAILING_COMMA = re.compile(r"[\s\\]*,")
 _WORD = re.compile(r"(.*?)([$~>])([a-z_]+)")
-_TEMPLATE_TEXT = frozenset({"FormattedStringText", "TemplatedStringText"})
-_LITERALS = NUMBERS | _TEMPLATE_TEXT | {"SimpleString"}
+_LITERALS = NUMBERS | {"SimpleString", "FormattedStringText"}
 _BLOCKS = (libcst.IndentedBlock, libcst.SimpleStatementSuite, libcst.SimpleStatementLine)
 _ABSENT = libcst.MaybeSentinel.DEFAULT
 
@@ -33,15 +32,16 @@ class _Step(NamedTuple):
     field: str = ""
 
 
-def read(text: str) -> list[Node]:
+def read(source: str) -> list[Node]:
     """Every node, each before its children. Raises SyntaxError."""
+    text = without_t_strings(source)  # libcst fails on adjacent ones
     try:
         module = libcst.parse_module(text)
     except libcst.ParserSyntaxError as error:
         raise _refusal(error.raw_line, error.message) from None
-    except libcst.CSTValidationError as error:
+    except (libcst.CSTValidationError, libcst.CSTLogicError) as error:
         raise _refusal(1, str(error)) from None
-    reader = _Reader(text)
+    reader = _Reader(source, text)
     # Generators stand in for recursion.
     open_nodes = [reader.composite(reader.add(module, "", None), module)]
     while open_nodes:
@@ -53,13 +53,14 @@ def read(text: str) -> list[Node]:
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, source: str, text: str) -> None:
+        self.source = source
+        self.text = text  # as libcst saw it
         self.nodes: list[Node] = []
         self.at = 0  # the end of the last token
 
     def add(self, cst: Any, role: str, parent: Node | None) -> Node:
-        node = Node(type(cst).__name__, role, parent, self.text)
+        node = Node(type(cst).__name__, role, parent, self.source)
         if parent:
             parent.children.append(node)
         self.nodes.append(node)
@@ -100,7 +101,7 @@ class _Reader:
         node.text = canonical.composite(node, words)
 
     def _leaf(self, node: Node, cst: Any) -> None:
-        if node.kind in _TEMPLATE_TEXT:
+        if node.kind == "FormattedStringText":
             node.start = node.outer_start = self.at
             self._take(cst.value)
             brackets = 0

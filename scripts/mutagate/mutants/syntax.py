@@ -1,6 +1,9 @@
 """What the running Python makes of a file. Its parser is the judge of syntax, and is quick."""
 
 import ast
+import io
+import re
+import tokenize
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,6 +46,23 @@ def parse(file: SourceFile) -> ast.Module:
 def check_compiles(path: str, text: str) -> None:
     with reading(path):
         compile(text, path, "exec", dont_inherit=True)
+
+
+def tokens(text: str) -> Iterator[tokenize.TokenInfo]:
+    return tokenize.generate_tokens(io.StringIO(text, newline=None).readline)
+
+
+def without_t_strings(text: str) -> str:
+    """With an f-string, which has the same grammar, in the place of each."""
+    opening = getattr(tokenize, "TSTRING_START", None)
+    if opening is None or not re.search(r"""\br?tr?['"]""", text, re.IGNORECASE):
+        return text
+    file, characters = SourceFile("", text), list(text)
+    for token in tokens(text):
+        if token.type == opening:
+            line, column = token.start
+            characters[file.line_starts[line - 1] + column + token.string.lower().index("t")] = "f"
+    return "".join(characters)
 
 
 def statements(node: ast.AST) -> Iterator[tuple[ast.AST, str]]:
