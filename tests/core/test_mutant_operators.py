@@ -57,7 +57,11 @@ EXAMPLES = [
     ("negate-condition", "a if b else c", ["a if not b else c"]),
     ("drop-argument", "f(a, *b, c=d)", ["f(*b, c=d)", "f(a, c=d)"]),
     ("drop-keyword", "f(a, b=c, **d,)", ["f(a, **d,)", "f(a, b=c, )"]),
-    ("drop-decorator", "@a # x\n# y\n@b\nclass C: c", ["@b\nclass C: c", "@a # x\n# y\nclass C: c"]),
+    (
+        "drop-decorator",
+        "@a # x\n# y\n@b\nclass C: c",
+        ["@b\nclass C: c", "@a # x\n# y\nclass C: c"],
+    ),
     ("assign-none", "a = b; c = None; d: e", ["a = None; c = None; d: e"]),
     ("slice-bound", "a[b:None:c]", ["a[:None:c]", "a[b:None:]"]),
     ("exception-class", "raise a.B(c)", ["raise Exception(c)"]),

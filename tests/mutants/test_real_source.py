@@ -68,8 +68,7 @@ SAVED = {
 def test_a_file_as_people_save_it_has_the_mutants_of_a_clean_one(variant):
     def described(file, lines=None):
         found = generate(file, EVERYTHING, lines).mutants
-        return [(each.id, tree(file.edited([each]).partition("latin-1")[2] or file.edited([each])))
-                for each in found]  # fmt: skip
+        return [(each.id, tree(file.edited([each]).encode(file.encoding))) for each in found]
 
     file = SourceFile.decode("m.py", SAVED[variant])
     assert described(file) == described(file, range(99)) == described(source(CLEAN))

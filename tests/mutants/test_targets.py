@@ -44,6 +44,11 @@ LAYOUTS = {
         "a/__init__.py",
         "a/test_a.py",
     ),
+    "tests beside their subjects": (
+        {"pytest.ini": "[pytest]\ntestpaths = a checks"},
+        "a/__init__.py a/core.py b.py",
+        "a/test_core.py checks/__init__.py checks/test_b.py checks/util.py",
+    ),
     "ignored": ({".gitignore": "_version.py\nout/"}, "a/b.py", "a/_version.py out/a.py"),
     "faulty settings": ({"setup.cfg": "what", "pytest.toml": "["}, "a.py", ""),
 }
@@ -57,7 +62,9 @@ BACKENDS = [
     "[project]\nname = 'A'\n[tool.uv.build-backend]\nmodule-root = 'code'",
     "[tool.maturin]\npython-source = 'code'",
 ]
-LAYOUTS |= {text: ({"pyproject.toml": text}, "code/a/b.py", "other/__init__.py") for text in BACKENDS}
+LAYOUTS |= {
+    text: ({"pyproject.toml": text}, "code/a/b.py", "other/__init__.py") for text in BACKENDS
+}
 LAYOUTS["setup.cfg"] = ({"setup.cfg": "[options]\npackage_dir =\n  =code"}, "code/a.py", "b.py")
 LAYOUTS["modules beside found packages"] = (
     {"setup.cfg": "[options]\npackages = find:\npy_modules = b"},

@@ -65,7 +65,8 @@ def _definitions(
 ) -> list[Definition]:
     """The node's own definition, then those nested in it."""
     uses: set[str] = set()
-    simple = [f"@{_canonical(each, uses)}" for each in getattr(node, "decorator_list", ())]
+    decorators = map(ast.Expr, getattr(node, "decorator_list", ()))
+    simple = [f"@{_canonical(each, uses)}" for each in decorators]
     own = [*simple, _canonical(node, uses)]
     whole = own.copy()
     nested: list[Definition] = []

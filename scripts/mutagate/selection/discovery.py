@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mutagate.selection.declared import Declared
-from mutagate.selection.source_tree import SourceTree, listing, matches
+from mutagate.selection.source_tree import SourceTree, matches
 from mutagate.settings import PACKAGING_FILES
 
 # These names have their meaning beside a pyproject.toml, not inside a package.
@@ -25,24 +25,24 @@ def discover(tree: SourceTree) -> list[Path]:
     """The files and folders that hold the source. Sets the tree's `test_paths`."""
     roots = _distribution(tree, tree.root, tree.declared)
     tree.test_paths = only_tests(tree, roots)
-    if not _with_source(tree, roots):
-        tree.test_paths = set()  # the tests sit beside the code
+    # Where that leaves nothing, the tests sit beside the code: in a package, if there is one.
+    for fewer in ({path for path in tree.test_paths if not is_package(path)}, set()):
+        if not _with_source(tree, roots):
+            tree.test_paths = fewer
     return _with_source(tree, roots)
 
 
 def only_tests(tree: SourceTree, roots: list[Path]) -> set[Path]:
-    """Projects also list their source in testpaths, for its doctests or the tests inside it."""
+    """The testpaths, but for the source that is there for its doctests or the tests inside it."""
 
     def is_source(path: Path) -> bool:
-        if path.name in _SOURCE_FOLDERS or path.stem == tree.declared.name:
+        if {path.name, path.parent.name} & {*_SOURCE_FOLDERS} or path.stem == tree.declared.name:
             return True
-        if path.parent.name in _SOURCE_FOLDERS or any(path in root.parents for root in roots):
+        if path in tree.declared.shipped() or any(path in root.parents for root in roots):
             return True
-        return path in tree.declared.shipped() or not any(map(holds_tests, listing(path)))
-
-    def holds_tests(path: Path) -> bool:
-        inner = [path] if path.suffix == ".py" or is_package(path.parent) else path.rglob("*.py")
-        return any(each.suffix == ".py" and tree.is_test(each) for each in inner)
+        inside = path.glob("*.py") if is_package(path) else path.rglob("*.py")
+        tests = [each for each in inside if tree.is_test(each) and each.name != "conftest.py"]
+        return not tests or any(map(_sits_by_its_subject, tests))
 
     listed = tree.declared.existing(tree.declared.pytest("testpaths"))
     return {path for path in listed if not is_source(path)}
@@ -120,3 +120,8 @@ def _with_source(tree: SourceTree, paths: list[Path]) -> list[Path]:
 def _is_distribution(tree: SourceTree, folder: Path) -> bool:
     packaged = any((folder / name).is_file() for name in PACKAGING_FILES)
     return folder == tree.root or (packaged and not is_package(folder))
+
+
+def _sits_by_its_subject(test: Path) -> bool:
+    subject = test.stem.removeprefix("test_").removesuffix("_test")
+    return subject != test.stem and test.with_stem(subject).exists()
