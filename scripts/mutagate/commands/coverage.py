@@ -40,9 +40,10 @@ def execute(options: argparse.Namespace) -> int:
         check = check_coverage(project, options.base, options.data, options.pytest_args)
     print("", *check.lines, sep="\n")
     if check.violations:
-        print("", *(f"- {violation}." for violation in check.violations), sep="\n")
-        more = len(check.violations) - 1
-        print(f"red: {check.violations[0]}{f' (and {more} more)' if more else ''}.")
+        first, *others = check.violations
+        if others:
+            print(*(f"- {violation}." for violation in check.violations), sep="\n")
+        print(f"red: {first}{f' (and {len(others)} more)' if others else ''}.")
         return Exit.RED
     if (higher := higher_floor(check.tally, check.policy)) is not None:
         floor = f"fail_under = {higher:g}"
