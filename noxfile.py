@@ -25,10 +25,10 @@ SUITE_DATA = Path(".nox/suite-coverage").resolve()
 @nox.session
 def lint(session: nox.Session) -> None:
     """Check style, formatting and the direction of imports."""
-    install_once(session, nox.project.dependency_groups(PYPROJECT, "lint"))
+    install_once(session, [*nox.project.dependency_groups(PYPROJECT, "lint")])
     session.run("ruff", "check", *session.posargs)
     session.run("ruff", "format", "--check")
-    session.run("lint-imports", env={"PYTHONPATH": "scripts"})
+    session.run("lint-imports", "--no-logo", env={"PYTHONPATH": "scripts"})
 
 
 @nox.session

@@ -9,11 +9,11 @@ import pytest
 from support.project import Project
 
 THEIRS = {
-    "pyproject.toml": b'\xef\xbb\xbf# caf\xc3\xa9\r\n[dependency-groups]\r\ntest = ["pytest"]',
+    "pyproject.toml": b'# caf\xc3\xa9\r\n[dependency-groups]\r\ntest = ["pytest"]',
     ".coveragerc": b"[run]\r\n# ours\r\nsource = shop\r\n",
     "Makefile": b"build:\r\n\t@echo built\r\n\r\nlayout help:\r\n\t@echo theirs\r\n",
     "noxfile.py": (
-        b"from nox import session\r\n\r\ninstall_once = 1\r\n\r\n"
+        b"\xef\xbb\xbffrom nox import session\r\n\r\ninstall_once = 1\r\n\r\n"
         b'@session(python=False, name="mutation")\r\ndef old(s):\r\n    """Theirs."""\r\n'
     ),
 }

@@ -75,7 +75,7 @@ def test_it_runs_the_suite_prints_each_figure_and_leaves_nothing_behind(project)
         "There is room to raise the floor: fail_under = 71.",
     ):
         assert line in output
-    assert output.endswith("green: coverage is 71.42% with branches, floor 70%.\n")
+    assert output.endswith("GREEN: coverage is 71.42% with branches, floor 70%.\n")
     assert project.git("status", "--porcelain", "--ignored") == ""
 
 
@@ -120,7 +120,7 @@ def test_a_signal_stops_the_suite_too(project):
     with subprocess.Popen(command, cwd=project.root, env=project.env, **pipes) as process:
         suite = int(process.stdout.readline().split()[1])
         process.terminate()
-        assert "interrupted by SIGTERM" in process.stdout.read()
+        assert "INTERRUPTED by SIGTERM" in process.stdout.read()
     assert process.returncode == 128 + signal.SIGTERM
     assert not psutil.pid_exists(suite)
 
@@ -128,7 +128,7 @@ def test_a_signal_stops_the_suite_too(project):
 def test_the_floor_is_not_reached_by_rounding_up(project, check):
     project.write(settings(report="fail_under = 71.43\nprecision = 2"))
     last = check("--raise", code=1).splitlines()[-1]
-    assert last.startswith("red: branch-inclusive coverage is 71.42%, below the floor of 71.43%")
+    assert last.startswith("RED: branch-inclusive coverage is 71.42%, below the floor of 71.43%")
     assert "71.43" in (project.root / "pyproject.toml").read_text()
 
 
@@ -139,7 +139,7 @@ def test_without_a_base_it_says_so_and_holds_the_floor(project, check):
 
 def test_removing_branch_is_red_with_no_base_and_with_a_waiver(project, check):
     project.write(settings(run='source = ["app"]', ours='coverage_waiver = "please"'))
-    assert "red: branch = true is missing" in check(code=1)
+    assert "RED: branch = true is missing" in check(code=1)
 
 
 def test_a_module_that_no_test_imports_counts(project, check):
@@ -223,7 +223,7 @@ def test_changed_lines_have_a_floor_of_their_own(project, check):
     project.commit(settings(ours="changed_coverage_floor = 66") | old).write(APP)
     assert "Changed lines: 66.66% with branches" in check(code=0)
     project.write(settings(ours="changed_coverage_floor = 67"))
-    assert "red: coverage of the changed lines is 66.66%" in check(code=1)
+    assert "RED: coverage of the changed lines is 66.66%" in check(code=1)
     project.write(settings())
     assert "changed_coverage_floor was lowered from 66 to 0" in check(code=1)
 

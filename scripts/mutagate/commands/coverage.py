@@ -2,7 +2,7 @@
 
 import argparse
 
-from mutagate.commands.stopping import exit_on_signals
+from mutagate.commands.judging import outcome_last
 from mutagate.errors import Exit, UsageError
 from mutagate.settings import Project
 
@@ -33,17 +33,17 @@ def execute(options: argparse.Namespace) -> int:
     from mutagate.ratchet.check import check_coverage, raise_floor
     from mutagate.ratchet.tally import higher_floor, standing
 
-    if options.data is not None and options.pytest_args:
-        raise UsageError("--data runs no test, so it takes no arguments after --.")
-    project = Project.find()
-    with exit_on_signals():
+    with outcome_last():
+        if options.data is not None and options.pytest_args:
+            raise UsageError("--data runs no test, so it takes no arguments after --.")
+        project = Project.find()
         check = check_coverage(project, options.base, options.data, options.pytest_args)
     print("", *check.lines, sep="\n")
     if check.violations:
         first, *others = check.violations
         if others:
             print(*(f"- {violation}." for violation in check.violations), sep="\n")
-        print(f"red: {first}{f' (and {len(others)} more)' if others else ''}.")
+        print(f"RED: {first}{f' (and {len(others)} more)' if others else ''}.")
         return Exit.RED
     if (higher := higher_floor(check.tally, check.policy)) is not None:
         floor = f"fail_under = {higher:g}"
@@ -52,5 +52,5 @@ def execute(options: argparse.Namespace) -> int:
             print(f"Raised the floor: {floor} in {check.policy.file}.")
         else:
             print(f"There is room to raise the floor: {floor}. --raise writes it.")
-    print(f"green: coverage is {standing(check.tally, check.policy)}.")
+    print(f"GREEN: coverage is {standing(check.tally, check.policy)}.")
     return Exit.OK

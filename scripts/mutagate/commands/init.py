@@ -2,7 +2,7 @@
 
 import argparse
 
-from mutagate.commands.stopping import exit_on_signals
+from mutagate.commands.judging import outcome_last
 from mutagate.errors import Exit
 from mutagate.settings import Project
 
@@ -32,7 +32,7 @@ def execute(options: argparse.Namespace) -> int:
     project = Project.find()
     doors = undecided_doors(project)
     try:
-        with exit_on_signals():
+        with outcome_last():
             to_do = first_floor(project, options.pytest_args)
     finally:
         print(*doors, sep="\n")
