@@ -41,11 +41,21 @@ def test_only_a_test_that_got_past_its_imports_is_proof(removal, outcome, witnes
         ("SKIPPED", True, 0, "GREEN: no source code to take out since the merge base 0123456789."),
         ("PROVED SKIPPED", True, 0, "GREEN: of the hunks, 1 proved by a test."),
         ("IMPORT IMPORT NAME", True, 0, "GREEN: of the hunks, 3 without proof."),
-        ("PROVED UNMISSED", True, 1, "RED: of the hunks, 1 proved by a test, 1 that no test misses."),
-        ("UNMISSED", False, 0, "ADVISORY: of the hunks, 1 that no test misses, which --strict makes red."),
+        (
+            "PROVED UNMISSED",
+            True,
+            1,
+            "RED: of the hunks, 1 proved by a test, 1 that no test misses.",
+        ),
+        (
+            "UNMISSED",
+            False,
+            0,
+            "ADVISORY: of the hunks, 1 that no test misses, which --strict makes red.",
+        ),
         ("UNMISSED UNKNOWN", True, 3, "COULD NOT MEASURE: part of the change has no verdict."),
     ],
-)  # fmt: skip
+)
 def test_a_hunk_that_no_test_misses_is_red_only_if_strict(effects, strict, code, line):
     findings = tuple(Finding(HUNK, Effect[name]) for name in effects.split())
     verdict = conclude(Refutation("0123456789ab", findings), strict)

@@ -128,8 +128,10 @@ def test_a_red_suite_proves_nothing(project, change):
 
 def test_a_change_without_code_runs_no_test(project, change, mutagate):
     assert "nothing changed" in mutagate("refute").stdout
-    project.commit({"old.py": "x = 1\n", "conftest.py": "raise SystemExit(1)\n"})
-    (project.root / "old.py").unlink()
+    project.commit(
+        {"pkg/__init__.py": "", "pkg/old.py": "x = 1\n", "conftest.py": "raise SystemExit(1)\n"}
+    )
+    (project.root / "pkg/old.py").unlink()
     change("app.py", "def price", "# In cents.\ndef price")
     output = mutagate("refute", "--strict").stdout
     assert "app.py:5  skipped: changes no code" in output

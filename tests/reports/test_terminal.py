@@ -42,8 +42,9 @@ def test_the_summary_has_modules_survivors_scores_and_time_and_ends_with_the_ver
 def test_a_thousand_survivors_stay_readable_with_doors_first_and_the_rest_a_command_away(render):
     report = replace(many_survivors(1000, in_doors=3), kind=Kind.RUN)
     output = render(report)
-    assert len(output.splitlines()) < 75
+    assert len(output.splitlines()) < 80
     assert output.index("module_0019.py:50") < output.index("module_0000.py:1 ")
+    assert "  function_0  3 of 10\n" in output and "  function_9  3 of 10\n" in output
     assert "… and 967 more: mutagate report --all" in output
     everything = render(report, None, "--all")
     assert all(each.mutant.id in everything for each in report.entries)

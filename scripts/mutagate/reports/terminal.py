@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mutagate.errors import Exit
@@ -10,7 +10,7 @@ from mutagate.reports import findings
 from mutagate.reports.console import Console, Span, Style
 from mutagate.reports.text import count, duration, edit, printable
 from mutagate.results.outcome import Status
-from mutagate.results.report import Entry, Kind, Report
+from mutagate.results.report import Door, Entry, Kind, Report
 from mutagate.results.score import Score, percent
 from mutagate.results.verdict import decide
 from mutagate.settings import Project
@@ -18,6 +18,7 @@ from mutagate.settings import Project
 MOST_MODULES = 15
 MOST_MUTANTS = 30  # in each list of a sweep
 MOST_MUTANTS_IN_A_GATE = 60  # its whole default sample
+MOST_IN_A_FUNCTION = 3  # in a list that is cut, so that one table of numbers cannot fill it
 _ARROW = "  →  "
 
 
@@ -27,9 +28,11 @@ def print_report(report: Report, everything: bool = False) -> None:
     most = MOST_MUTANTS_IN_A_GATE if report.kind is Kind.GATE else MOST_MUTANTS
     lists = Listing(console, Project.find().root, None if everything else most)
     score = Score.of(report.entries)
+    modules = findings.modules(report)
     if score.judged:
-        _table(console, findings.modules(report), None if everything else MOST_MODULES)
-    gaps = findings.gaps(report)
+        _table(console, modules, None if everything else MOST_MODULES)
+    weakest_first = {module.path: rank for rank, module in enumerate(modules)}
+    gaps = sorted(findings.gaps(report), key=lambda e: (not e.door, weakest_first[e.mutant.path]))
     accepted = findings.with_status(report, Status.IGNORED)
     new = [entry for entry in accepted if findings.needs_review(entry)]
     lists.show("Survivors in doors", [entry for entry in gaps if entry.door], "red")
@@ -58,22 +61,31 @@ class Listing:
     def show(self, title: str, entries: Sequence[Entry], style: Style = "bold") -> None:
         if not entries:
             return
-        console, shown = self._console, entries[: self._most]
+        console, functions = self._console, findings.grouped(entries, _function)
+        shown = self._chosen(entries, functions.values())
         console.line()
         console.paragraph(f"{title} ({len(entries):,})", style)
         for door, behind in findings.grouped(shown, lambda entry: entry.door).items():
             if door:
                 console.paragraph(f"door {door.name}: {door.reason}", style)
-            functions = findings.grouped(behind, lambda e: (e.mutant.path, findings.scope(e)))
-            for (_, scope), inside in functions.items():
-                console.line("  ", Span(scope, "bold"))
+            for function, inside in findings.grouped(behind, _function).items():
+                total = len(functions[function])
+                part = f"  {len(inside)} of {total:,}" if len(inside) < total else ""
+                console.line("  ", Span(findings.scope(inside[0]), "bold"), Span(part, "dim"))
                 for entry in inside:
                     self._mutant(entry)
-        if hidden := entries[len(shown) :]:
-            unnamed = {entry.door for entry in hidden} - {entry.door for entry in shown}
+        if hidden := len(entries) - len(shown):
+            unnamed = {entry.door for entry in entries} - {entry.door for entry in shown}
             for door in sorted(filter(None, unnamed), key=lambda each: each.name)[: self._most]:
                 console.paragraph(f"door {door.name}: {door.reason}", style)
-            console.paragraph(f"… and {len(hidden):,} more: mutagate report --all", "dim", "  ")
+            console.paragraph(f"… and {hidden:,} more: mutagate report --all", "dim", "  ")
+
+    def _chosen(
+        self, entries: Sequence[Entry], functions: Iterable[list[Entry]]
+    ) -> Sequence[Entry]:
+        if self._most is None or len(entries) <= self._most:
+            return entries
+        return [e for inside in functions for e in inside[:MOST_IN_A_FUNCTION]][: self._most]
 
     def _mutant(self, entry: Entry) -> None:
         mutant, outcome, console = entry.mutant, entry.outcome, self._console
@@ -100,6 +112,10 @@ class Listing:
                 console.line("      ", Span(f"+ {after}", "green"))
         if outcome.reason:
             console.paragraph(outcome.reason, "yellow", "      ")
+
+
+def _function(entry: Entry) -> tuple[Door | None, str, str]:
+    return entry.door, entry.mutant.path, entry.mutant.scope
 
 
 def clickable(root: Path, path: str) -> str:
