@@ -80,7 +80,7 @@ NEWER = {
     (3, 12): """
         type A[T: B[1]] = list[T] | None
         def f[T, *U, **V](a: T): return f"{f"{a["k"] + 2}"} {a # note
-            - 3 = }"
+            - 3} {a = }"
     """,
     (3, 13): "class C[T = A[1]]: a = 2 + 3",
     (3, 14): """

@@ -36,7 +36,9 @@ def _plain(node):
         return whole
     if isinstance(node, ast.Constant):
         return ("Constant", type(node.value).__name__, node.value)
-    return (type(node).__name__, *(_plain(getattr(node, name)) for name in node._fields))
+    # A field of a t-string repeats its source in `str`.
+    fields = (getattr(node, name) for name in node._fields if name != "str")
+    return (type(node).__name__, *map(_plain, fields))
 
 
 def _differences(old, new):
