@@ -97,6 +97,12 @@ def test_colour_follows_the_terminal_and_no_color(monkeypatch, stream, variables
     assert console.stream.getvalue() == ("\x1b[31mtext\x1b[0m\n" if coloured else "text\n")
 
 
+def test_only_the_words_that_an_edit_changes_are_coloured(render, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    output = render(gate_report())
+    assert "if n \x1b[31m>\x1b[0m 10:" in output and "if n \x1b[32m>=\x1b[0m 10:" in output
+
+
 def test_a_stream_without_unicode_gets_plain_arrows():
     assert Console(io.TextIOWrapper(io.BytesIO(), "ascii")).format("a → b") == "a -> b"
 

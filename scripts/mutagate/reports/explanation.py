@@ -6,7 +6,7 @@ from mutagate.mutants.hints import hint
 from mutagate.mutants.model import Mutant
 from mutagate.reports import findings
 from mutagate.reports.console import Console, Span, Style
-from mutagate.reports.terminal import clickable
+from mutagate.reports.listing import clickable
 from mutagate.reports.text import count, printable_lines, whole_lines
 from mutagate.results.outcome import Status
 from mutagate.results.report import Entry

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mutagate.reports.console import Console, Span, Style
-from mutagate.reports.terminal import clickable
+from mutagate.reports.listing import clickable
 from mutagate.reports.text import clip, printable_lines
 from mutagate.results.outcome import Status
 from mutagate.results.refutation import Effect, Finding, Refutation

@@ -1,16 +1,14 @@
 """The summary that ends a run."""
 
-import os
 import sys
-from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from mutagate.errors import Exit
 from mutagate.reports import findings
-from mutagate.reports.console import Console, Span, Style
-from mutagate.reports.text import count, duration, edit, printable
+from mutagate.reports.console import Console, Span
+from mutagate.reports.listing import Listing
+from mutagate.reports.text import count, duration, printable
 from mutagate.results.outcome import Status
-from mutagate.results.report import Door, Entry, Kind, Report
+from mutagate.results.report import Kind, Report
 from mutagate.results.score import Score, percent
 from mutagate.results.verdict import decide
 from mutagate.settings import Project
@@ -18,8 +16,6 @@ from mutagate.settings import Project
 MOST_MODULES = 15
 MOST_MUTANTS = 30  # in each list of a sweep
 MOST_MUTANTS_IN_A_GATE = 60  # its whole default sample
-MOST_IN_A_FUNCTION = 3  # in a list that is cut, so that one table of numbers cannot fill it
-_ARROW = "  →  "
 
 
 def print_report(report: Report, everything: bool = False) -> None:
@@ -49,78 +45,6 @@ def print_report(report: Report, everything: bool = False) -> None:
         console.paragraph(f"Next: mutagate show {gaps[0].mutant.id}", "dim")
     verdict = decide(report)
     console.line(Span(verdict.line, "green" if verdict.code == Exit.OK else "red"))
-
-
-class Listing:
-    """Mutants grouped by door and function, each as a clickable place and its edit."""
-
-    def __init__(self, console: Console, root: Path, most: int | None = None) -> None:
-        self._console, self._root, self._most = console, root, most
-        self._width = console.width
-
-    def show(self, title: str, entries: Sequence[Entry], style: Style = "bold") -> None:
-        if not entries:
-            return
-        console, functions = self._console, findings.grouped(entries, _function)
-        shown = self._chosen(entries, functions.values())
-        console.line()
-        console.paragraph(f"{title} ({len(entries):,})", style)
-        for door, behind in findings.grouped(shown, lambda entry: entry.door).items():
-            if door:
-                console.paragraph(f"door {door.name}: {door.reason}", style)
-            for function, inside in findings.grouped(behind, _function).items():
-                total = len(functions[function])
-                part = f"  {len(inside)} of {total:,}" if len(inside) < total else ""
-                console.line("  ", Span(findings.scope(inside[0]), "bold"), Span(part, "dim"))
-                for entry in inside:
-                    self._mutant(entry)
-        if hidden := len(entries) - len(shown):
-            unnamed = {entry.door for entry in entries} - {entry.door for entry in shown}
-            for door in sorted(filter(None, unnamed), key=lambda each: each.name)[: self._most]:
-                console.paragraph(f"door {door.name}: {door.reason}", style)
-            console.paragraph(f"… and {hidden:,} more: mutagate report --all", "dim", "  ")
-
-    def _chosen(
-        self, entries: Sequence[Entry], functions: Iterable[list[Entry]]
-    ) -> Sequence[Entry]:
-        if self._most is None or len(entries) <= self._most:
-            return entries
-        return [e for inside in functions for e in inside[:MOST_IN_A_FUNCTION]][: self._most]
-
-    def _mutant(self, entry: Entry) -> None:
-        mutant, outcome, console = entry.mutant, entry.outcome, self._console
-        place = f"{clickable(self._root, mutant.path)}:{mutant.line}"
-        uncovered = "  uncovered" if outcome.status is Status.NO_COVERAGE else ""
-        head = [Span("    "), Span(place, "cyan"), Span(f"  {mutant.id}", "dim")]
-        head.append(Span(uncovered, "yellow"))
-        used = sum(len(span.text) for span in head)
-        before, after = edit(mutant, self._width - 8)
-        pair = [Span(before, "red"), Span(_ARROW), Span(after, "green")]
-        needed = sum(len(span.text) for span in pair)
-        if used + 2 + needed <= self._width:
-            console.line(*head, "  ", *pair)
-        else:
-            if used > self._width:
-                console.line(*head[:2])
-                console.line("    ", *head[2:])
-            else:
-                console.line(*head)
-            if 6 + needed <= self._width:
-                console.line("      ", *pair)
-            else:
-                console.line("      ", Span(f"- {before}", "red"))
-                console.line("      ", Span(f"+ {after}", "green"))
-        if outcome.reason:
-            console.paragraph(outcome.reason, "yellow", "      ")
-
-
-def _function(entry: Entry) -> tuple[Door | None, str, str]:
-    return entry.door, entry.mutant.path, entry.mutant.scope
-
-
-def clickable(root: Path, path: str) -> str:
-    """Terminals resolve a path from the current folder."""
-    return Path(os.path.relpath(root / path)).as_posix()
 
 
 def _table(console: Console, modules: list[findings.Module], most: int | None) -> None:

@@ -1,0 +1,102 @@
+"""A list of mutants on a terminal, cut to what a person will read."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from mutagate.reports import findings
+from mutagate.reports.console import Console, Span, Style
+from mutagate.reports.text import edit, shared_length
+from mutagate.results.outcome import Status
+from mutagate.results.report import Door, Entry
+
+MOST_IN_A_FUNCTION = 3  # in a list that is cut, so that one table of numbers cannot fill it
+_TOKEN = re.compile(r"\w+|[<>=!]+|.")
+_ARROW = "  →  "
+
+
+class Listing:
+    """Mutants grouped by door and function, each as a clickable place and its edit."""
+
+    def __init__(self, console: Console, root: Path, most: int | None = None) -> None:
+        self._console, self._root, self._most = console, root, most
+        self._width = console.width
+
+    def show(self, title: str, entries: Sequence[Entry], style: Style = "bold") -> None:
+        if not entries:
+            return
+        console, functions = self._console, findings.grouped(entries, _function)
+        shown = self._chosen(entries, functions.values())
+        console.line()
+        console.paragraph(f"{title} ({len(entries):,})", style)
+        for door, behind in findings.grouped(shown, lambda entry: entry.door).items():
+            if door:
+                console.paragraph(f"door {door.name}: {door.reason}", style)
+            for function, inside in findings.grouped(behind, _function).items():
+                total = len(functions[function])
+                part = f"  {len(inside)} of {total:,}" if len(inside) < total else ""
+                console.line("  ", Span(findings.scope(inside[0]), "bold"), Span(part, "dim"))
+                for entry in inside:
+                    self._mutant(entry)
+        if hidden := len(entries) - len(shown):
+            unnamed = {entry.door for entry in entries} - {entry.door for entry in shown}
+            for door in sorted(filter(None, unnamed), key=lambda each: each.name)[: self._most]:
+                console.paragraph(f"door {door.name}: {door.reason}", style)
+            console.paragraph(f"… and {hidden:,} more: mutagate report --all", "dim", "  ")
+
+    def _chosen(
+        self, entries: Sequence[Entry], functions: Iterable[list[Entry]]
+    ) -> Sequence[Entry]:
+        if self._most is None or len(entries) <= self._most:
+            return entries
+        return [e for inside in functions for e in inside[:MOST_IN_A_FUNCTION]][: self._most]
+
+    def _mutant(self, entry: Entry) -> None:
+        mutant, outcome, console = entry.mutant, entry.outcome, self._console
+        place = f"{clickable(self._root, mutant.path)}:{mutant.line}"
+        uncovered = "  uncovered" if outcome.status is Status.NO_COVERAGE else ""
+        head = [Span("    "), Span(place, "cyan"), Span(f"  {mutant.id}", "dim")]
+        head.append(Span(uncovered, "yellow"))
+        used = sum(len(span.text) for span in head)
+        before, after = _marked(*edit(mutant, self._width - 8))
+        pair = [*before, Span(_ARROW, "dim"), *after]
+        needed = sum(len(span.text) for span in pair)
+        if used + 2 + needed <= self._width:
+            console.line(*head, "  ", *pair)
+        else:
+            if used > self._width:
+                console.line(*head[:2])
+                console.line("    ", *head[2:])
+            else:
+                console.line(*head)
+            if 6 + needed <= self._width:
+                console.line("      ", *pair)
+            else:
+                console.line("      ", Span("- ", "red"), *before)
+                console.line("      ", Span("+ ", "green"), *after)
+        if outcome.reason:
+            console.paragraph(outcome.reason, "yellow", "      ")
+
+
+def _marked(before: str, after: str) -> tuple[list[Span], list[Span]]:
+    """Each side with only the words that differ in colour."""
+    old, new = (_TOKEN.findall(side) for side in (before, after))
+    head = shared_length(old, new)
+    tail = shared_length(old[head:][::-1], new[head:][::-1])
+
+    def spans(words: list[str], style: Style) -> list[Span]:
+        end = len(words) - tail
+        parts = ["".join(part) for part in (words[:head], words[head:end], words[end:])]
+        return [Span(parts[0]), Span(parts[1], style), Span(parts[2])]
+
+    return spans(old, "red"), spans(new, "green")
+
+
+def _function(entry: Entry) -> tuple[Door | None, str, str]:
+    return entry.door, entry.mutant.path, entry.mutant.scope
+
+
+def clickable(root: Path, path: str) -> str:
+    """Terminals resolve a path from the current folder."""
+    return Path(os.path.relpath(root / path)).as_posix()
