@@ -7,8 +7,8 @@ APP = {"my app/é.py": b"\xef\xbb\xbfdef f(n):\r\n    log.info(1)\r\n    x = '\x
 def test_list_prints_each_mutant_and_what_was_left_out(project):
     lines = project.write(APP).mutagate("list", env={"PYTHONUTF8": "1"}).stdout.splitlines()
     (boundary,) = [line for line in lines if "  boundary  " in line]
-    assert boundary.startswith("my app/é.py:3  ")
-    assert boundary.endswith("x = 'é', n < 10  →  x = 'é', n <= 10")
+    assert boundary.startswith("my app/é.py:3:16  ")
+    assert boundary.endswith("  <  →  <=")
     assert "logging calls" in lines[-2]
     assert (len(lines), lines[-1]) == (7, "5 mutants.")
     assert not (project.root / ".mutagate").exists()

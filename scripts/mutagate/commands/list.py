@@ -8,11 +8,11 @@ from pathlib import Path
 from mutagate.commands.judging_options import jobs_of
 from mutagate.commands.sweep_plan import plan_of_files
 from mutagate.reports import findings
-from mutagate.reports.console import Console, Span
+from mutagate.reports.console import Console
 from mutagate.reports.outputs import check_outputs, write_outputs
 from mutagate.reports.terminal import clickable
-from mutagate.reports.text import edit
-from mutagate.results.report import Kind, Report
+from mutagate.reports.text import clip
+from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.verdict import decide
 from mutagate.selection.targets import find_targets
 from mutagate.settings import Project
@@ -48,17 +48,19 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def _print_mutants(console: Console, report: Report, root: Path) -> None:
-    """One line each, for grep."""
     for path, entries in findings.grouped(report.entries, lambda each: each.mutant.path).items():
-        place, lines = clickable(root, path), []
-        for entry in entries:
-            mutant = entry.mutant
-            before, after = edit(mutant, _WIDEST_CODE)
-            line = console.format(
-                Span(f"{place}:{mutant.line}", "cyan"),
-                Span(f"  {mutant.id}  {mutant.operator}", "dim"),
-                f"  {before}  →  {after}",
-                Span(f"  [door {entry.door.name}]" if entry.door else "", "yellow"),
-            )
-            lines.append(f"{line}\n")
-        console.write("".join(lines))
+        shown = clickable(root, path)
+        console.write("".join(f"{console.format(_row(shown, each))}\n" for each in entries))
+
+
+def _row(path: str, entry: Entry) -> str:
+    """One line, for grep."""
+    mutant = entry.mutant
+    line, column = mutant.file.position(mutant.start)
+    edit = f"{_short(mutant.original)}  →  {_short(mutant.replacement) or '(removed)'}"
+    door = f"  [door {entry.door.name}]" if entry.door else ""
+    return f"{path}:{line}:{column}  {mutant.id}  {mutant.operator}  {edit}{door}"
+
+
+def _short(code: str) -> str:
+    return clip(" ".join(map(str.strip, code.splitlines())), _WIDEST_CODE)

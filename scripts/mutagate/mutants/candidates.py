@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mutagate.mutants.edit import Edit, Operator
 from mutagate.mutants.model import SourceFile
 from mutagate.mutants.names import Names
-from mutagate.mutants.node import Node
+from mutagate.mutants.node import TESTING, Node
 from mutagate.mutants.noise import mark_noise, with_statement
 from mutagate.mutants.pruning import pruned
 from mutagate.mutants.syntax import Unparsable, check_compiles, parse, reading
@@ -37,7 +37,10 @@ def candidates(nodes: list[Node], operators: Iterable[Operator]) -> Iterator[Can
         by_kind[node.kind].append(node)
     for operator in operators:
         if operator.kinds is None:
-            offered = [node for node in nodes if node.is_condition]
+            inside = (
+                child for kind in TESTING for node in by_kind[kind] for child in node.children
+            )
+            offered = [node for node in inside if node.is_condition]
         else:
             offered = [node for kind in operator.kinds for node in by_kind[kind]]
         for node in sorted(offered, key=lambda each: each.start):

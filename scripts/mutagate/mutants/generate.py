@@ -1,6 +1,7 @@
 """Source text in, mutants out."""
 
 import gc
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -68,13 +69,13 @@ def _generate(file: SourceFile, rules: Rules, lines: Container[int] | None) -> G
     nodes = read_nodes(file, lines)
     skipped = skipped_nodes(file, nodes, rules.skip_calls)
     covered = covered_lines(file) if rules.pragmas else set()
-    seen = Seen()
+    seen, line_at = Seen(), partial(bisect_right, file.line_starts)
 
     def reason_against(candidate: Candidate) -> str:
         _, node, edit = candidate
         if node.noise:
             return node.noise
-        if covered and any(file.position(at).line in covered for at in (edit.start, edit.end)):
+        if line_at(edit.start) in covered or line_at(edit.end) in covered:
             return PRAGMAS
         if node in skipped:
             return SKIPPED_CALLS
@@ -87,7 +88,7 @@ def _generate(file: SourceFile, rules: Rules, lines: Container[int] | None) -> G
         operator, node, edit = candidate
         # Before the filter: of two edits that are the same, a part keeps what the whole would.
         reason = reason_against(candidate)
-        span = range(file.position(node.start).line, file.position(node.end).line + 1)
+        span = range(line_at(node.start), line_at(node.end) + 1)
         if lines is not None and not any(line in lines for line in span):
             continue
         if reason:

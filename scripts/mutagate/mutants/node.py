@@ -4,7 +4,7 @@ from typing import Self
 
 STRINGS = frozenset({"SimpleString", "FormattedString", "ConcatenatedString"})
 NUMBERS = frozenset({"Integer", "Float", "Imaginary"})
-_TESTED_BY = frozenset({"If", "While", "IfExp", "CompIf", "MatchCase"})
+TESTING = frozenset({"If", "While", "IfExp", "CompIf", "MatchCase"})
 
 
 class Node:
@@ -59,7 +59,7 @@ class Node:
 
     @property
     def is_condition(self) -> bool:
-        return self.role in ("test", "guard") and self.parent.kind in _TESTED_BY
+        return self.role in ("test", "guard") and self.parent.kind in TESTING
 
     @property
     def is_not(self) -> bool:

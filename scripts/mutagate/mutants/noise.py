@@ -35,15 +35,18 @@ def mark_noise(nodes: list[Node], names: Names) -> None:
     """Sets `noise` on each such node, and on all below it."""
     finder = _Finder(names)
     for node in nodes:
-        node.noise = node.noise or node.parent.noise
         if not node.noise and (find := _FINDERS.get(node.kind)):
             for found, reason in find(finder, node):
-                for each in found:
-                    each.noise = each.noise or reason
-    for statement in _message_assignments(nodes, finder.message_names):
-        statement.noise = statement.noise or MESSAGES
-    for node in nodes:
-        node.noise = node.noise or node.parent.noise
+                _mark(found, reason)
+    _mark(list(_message_assignments(nodes, finder.message_names)), MESSAGES)
+
+
+def _mark(pending: list[Node], reason: str) -> None:
+    while pending:
+        node = pending.pop()
+        if not node.noise:
+            node.noise = reason
+            pending += node.children
 
 
 def with_statement(call: Node) -> list[Node]:

@@ -137,7 +137,8 @@ def boolean(node: Node) -> Edits:
 
 @operator(NUMBERS, "add one to the number", "no test tells {0} from one more")
 def number_plus_one(node: Node) -> Edits:
-    value = ast.literal_eval(node.source[node.start : node.end])
+    spelling = node.source[node.start : node.end]
+    value = int(spelling, 0) if node.kind == "Integer" else ast.literal_eval(spelling)
     if value + _one(node) != value:  # a large float absorbs it
         yield replace("plus one", node, _spelled_like(node, value + _one(node)), node)
 

@@ -73,14 +73,18 @@ class _Reader:
         brackets = self._open(node, cst)
         words = []
         for token, mark, field in _steps(self._spelling(node, cst)):
-            value = getattr(cst, field) if field else ""
+            if not field:
+                words.append(self._take(token))
+                continue
+            value = getattr(cst, field)
             if value is None or value is _ABSENT:
                 continue
             if token:
                 words.append(self._take(token))
+            if not value:
+                continue
             if type(value) is str:
-                if value and self._take(value) and mark == "$":
-                    words.append(value)
+                words += [self._take(value)] * (mark == "$")
                 continue
             texts = []
             for item in _statements(value) if mark == ">" else _items(value):
@@ -101,6 +105,11 @@ class _Reader:
         node.text = canonical.composite(node, words)
 
     def _leaf(self, node: Node, cst: Any) -> None:
+        if node.kind == "Name" and not cst.lpar:  # a third of all nodes
+            node.start = node.outer_start = self.at = self._next()
+            node.text = self._take(cst.value)
+            node.end = node.outer_end = self.at
+            return
         if node.kind == "FormattedStringText":
             node.start = node.outer_start = self.at
             self._take(cst.value)
