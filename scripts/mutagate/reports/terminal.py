@@ -5,13 +5,15 @@ import sys
 from mutagate.errors import Exit
 from mutagate.reports import findings
 from mutagate.reports.console import Console, Span
-from mutagate.reports.listing import Listing
+from mutagate.reports.listing import Listing, clickable
 from mutagate.reports.text import count, duration, printable
 from mutagate.results.outcome import Status
 from mutagate.results.report import Kind, Report
 from mutagate.results.score import Score, percent
 from mutagate.results.verdict import decide
 from mutagate.settings import Project
+
+__all__ = ["clickable", "print_report"]
 
 MOST_MODULES = 15
 MOST_MUTANTS = 30  # in each list of a sweep
