@@ -9,8 +9,8 @@ from mutagate.commands.judging_options import jobs_of
 from mutagate.commands.sweep_plan import plan_of_files
 from mutagate.reports import findings
 from mutagate.reports.console import Console
+from mutagate.reports.listing import clickable
 from mutagate.reports.outputs import check_outputs, write_outputs
-from mutagate.reports.terminal import clickable
 from mutagate.reports.text import clip
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.verdict import decide
