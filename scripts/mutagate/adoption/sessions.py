@@ -25,11 +25,13 @@ def run_mutagate(session: nox.Session, *arguments: str) -> None:
 _ACTIVE_ENVIRONMENT = """
 def run_mutagate(session: nox.Session, *arguments: str) -> None:
     import shutil
+    import sysconfig
 
-    if not shutil.which("mutagate"):
+    beside_nox = shutil.which("mutagate", path=sysconfig.get_path("scripts"))
+    if not (program := shutil.which("mutagate") or beside_nox):
         source = {origin}
         session.error(f"Activate the project's environment, and there: pip install {{source}}")
-    run_to_the_end(session, "mutagate", *arguments, *session.posargs)
+    run_to_the_end(session, program, *arguments, *session.posargs)
 """
 
 _SESSION = '''

@@ -37,6 +37,6 @@ def undecided_doors(project: Project) -> list[str]:
     if not check.violations:
         return []
     return [
-        f"\nTo do: decide these in {project.settings.layout}. Sweeps and gates are red until then.",
+        f"To do: decide these in {project.settings.layout}. Sweeps and gates are red until then.",
         *check.violations,
     ]

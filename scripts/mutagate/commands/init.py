@@ -1,6 +1,7 @@
 """`mutagate init`: sets a project up, and says what is left for its owner to decide."""
 
 import argparse
+from collections.abc import Sequence
 
 from mutagate.commands.judging import outcome_last
 from mutagate.errors import Exit
@@ -28,15 +29,20 @@ def execute(options: argparse.Namespace) -> int:
     plan = plan_adoption(project, origin)
     if not write_and_show(plan.texts, project.root):
         print("The settings, sessions, targets, workflow and layout file are already in place.")
-    print(*plan.notes, sep="\n")
+    _say(plan.notes)
     project = Project.find()
     doors = undecided_doors(project)
     try:
         with outcome_last():
             to_do = first_floor(project, options.pytest_args)
     finally:
-        print(*doors, sep="\n")
-    print(*to_do, sep="\n")
+        _say(doors)
+    _say(to_do)
     first = "Do the above first, then" if doors or to_do else "Next:"
     print(f"mutagate is set up. {first} run `make {plan.targets['mutation']}`.")
     return Exit.OK
+
+
+def _say(paragraph: Sequence[str]) -> None:
+    if paragraph:
+        print("", *paragraph, "", sep="\n")
