@@ -1,6 +1,8 @@
 """Every check of this project. `make X` is `nox -s X`."""
 
+import argparse
 import hashlib
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -69,13 +71,15 @@ def mutation(session: nox.Session) -> None:
     """Sweep the pure core against its quick tests."""
     core = nox.project.load_toml(CORE_SETTINGS)["tool"]["coverage"]["report"]["include"]
     chosen = any(argument.startswith("scripts/") for argument in session.posargs)
-    judge_the_core(session, "mutation_test", *([] if chosen else core))
+    install(session, "core")
+    judge(session, "mutation_test", paths=[] if chosen else core, tests=[CORE_TESTS])
 
 
 @nox.session
 def mutation_gate(session: nox.Session) -> None:
-    """Judge a sample of the changed lines of the pure core."""
-    judge_the_core(session, "mutation_gate")
+    """Judge a sample of the changed lines, against the quick tests and those of the doors."""
+    install(session, "test")
+    judge(session, "mutation_gate", paths=[], tests=[CORE_TESTS, *tests_of_doors(session)])
 
 
 @nox.session
@@ -116,10 +120,31 @@ def run_script(session: nox.Session, name: str, *arguments: str) -> None:
     run_to_the_end(session, "python", f"scripts/{name}.py", *arguments)
 
 
-def judge_the_core(session: nox.Session, script: str, *paths: str) -> None:
-    install(session, "core")
+def judge(session: nox.Session, script: str, paths: list[str], tests: list[str]) -> None:
     session.env["COVERAGE_RCFILE"] = CORE_SETTINGS
-    run_script(session, script, *paths, "--invariants", *for_pytest(session.posargs, CORE_TESTS))
+    run_script(session, script, *paths, "--invariants", *for_pytest(session.posargs, *tests))
+
+
+def tests_of_doors(session: nox.Session) -> list[str]:
+    """The test files that import a door of the sample. The whole suite is too slow for a gate."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--base")
+    parser.add_argument("--all-doors", action="store_true")
+    known, _ = parser.parse_known_args(session.posargs)
+    scope = ["--base", known.base] * bool(known.base) + ["--all-doors"] * known.all_doors
+    report = session.cache_dir / "sample.json"
+    run_script(session, "sample", "--json", str(report), *scope)
+    doors = [
+        path.removeprefix("scripts/").removesuffix(".py").replace("/", ".")
+        for path, file in json.loads(report.read_bytes())["files"].items()
+        if any(mutant.get("critical") for mutant in file["mutants"])
+    ]
+    return [
+        file.as_posix()
+        for file in sorted(Path("tests").rglob("test_*.py"))
+        if not file.is_relative_to(CORE_TESTS)
+        and any(f"from {door} import" in file.read_text("utf-8") for door in doors)
+    ]
 
 
 def for_pytest(arguments: list[str], *ours: str) -> list[str]:
