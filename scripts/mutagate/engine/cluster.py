@@ -142,7 +142,7 @@ class ClusterEngine:
         self._mustered = time.monotonic()
         if crew.members:
             self._manned = self._mustered
-        elif crew.refused:
+        elif crew.refused and not crew.admitted:
             reasons = "; ".join(crew.refused.values())
             raise MeasureError(f"{reasons}.\nNo worker is left. Install the same packages on each.")
         elif self._mustered > self._manned + _NO_WORKER_SECONDS:
@@ -162,8 +162,7 @@ class ClusterEngine:
     def _send_proofs(self) -> None:
         if self._plan and self._green:
             green, self._green = list(self._green), set()
-            self._client.run(hand_over, self._run, *self._plan, workers=green, on_error="ignore")
-            for address in green:
+            for address in self._crew.tell(green, hand_over, *self._plan):
                 self._submit(_Task("prove", frozenset([address])))
 
     def _submit(self, task: _Task, *arguments: object, key: str = "") -> Future:
@@ -188,6 +187,8 @@ class ClusterEngine:
             return
         except KilledWorker as error:
             raise MeasureError(f"the same batch was lost on several workers: {error}") from None
+        except RuntimeError as error:  # as from a scheduler that cannot import mutagate
+            raise MeasureError(f"the cluster could not run a task: {error}") from None
         self._pass_on(reply.news)
         if reply.lost:
             self._crew.drop(reply.worker)

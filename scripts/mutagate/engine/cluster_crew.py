@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -65,7 +65,7 @@ class Crew:
         self._client, self._run, self._listener = client, run, listener
         self._archive, self._options = archive, options
         self._packages = installed_packages()
-        self._admitted = 0
+        self.admitted = 0
         self.members: dict[str, int] = {}  # address to number
         self.refused: dict[str, str] = {}  # address to why
 
@@ -78,13 +78,22 @@ class Crew:
         new = self._fit([a for a in present if a not in self.members and a not in self.refused])
         if not new:
             return []
-        numbers = {address: number for number, address in enumerate(new, self._admitted)}
-        self._admitted += len(new)
+        numbers = {address: number for number, address in enumerate(new, self.admitted)}
+        self.admitted += len(new)
         self.members |= numbers
-        # A worker that this fails on answers its first task as lost.
-        payload = self._run, self._archive, self._options, numbers
-        self._client.run(open_session, *payload, workers=new, on_error="ignore")
-        return new
+        return self.tell(new, open_session, self._archive, self._options, numbers)
+
+    def tell(
+        self, addresses: list[str], call: Callable[..., None], *arguments: object
+    ) -> list[str]:
+        """Gives those that did as they were told. The others leave the run."""
+        answers = self._client.run(
+            call, self._run, *arguments, workers=addresses, on_error="return"
+        )
+        for address, answer in answers.items():
+            if isinstance(answer, Exception):
+                self._refuse(address, f"it could not take the project ({answer!r})")
+        return [address for address in addresses if address in self.members]
 
     def drop(self, address: str) -> None:
         if self.members.pop(address, None) is not None:
@@ -105,18 +114,19 @@ class Crew:
     def _fit(self, addresses: list[str]) -> list[str]:
         if not addresses:
             return []
-        fit = []
         answers = self._client.run(installed_packages, workers=addresses, on_error="return")
         for address, answer in answers.items():
             if why := self._objection(answer):
-                known = self._client.scheduler_info(n_workers=-1)["workers"].get(address, {})
-                name = known.get("name", address)
-                label = address if name == address else f"{name} ({address})"
-                self.refused[address] = f"the worker {label} is refused: {why}"
-                self._listener.noted(f"{self.refused[address]}.")
-            else:
-                fit.append(address)
-        return fit
+                self._refuse(address, why)
+        return [address for address in answers if address not in self.refused]
+
+    def _refuse(self, address: str, why: str) -> None:
+        known = self._client.scheduler_info(n_workers=-1)["workers"].get(address, {})
+        name = known.get("name", address)
+        label = address if name == address else f"{name} ({address})"
+        self.members.pop(address, None)
+        self.refused[address] = f"the worker {label} is refused: {why}"
+        self._listener.noted(f"note: {self.refused[address]}.")
 
     def _objection(self, answer: dict[str, str] | Exception) -> str:
         if isinstance(answer, Exception):

@@ -1,0 +1,84 @@
+import json
+import os
+import signal
+from contextlib import ExitStack
+
+import pytest
+
+from support.running import processes_of, running, verdicts, wait_for
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster:
+    """A real scheduler and its workers, each a process of ours on loopback."""
+
+    def __init__(self, project, stack):
+        self._project, self._stack = project, stack
+        file = project.control / "scheduler.json"
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
+        self.scheduler.until(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def add_worker(self, name, **env):
+        options = ["--name", name, "--no-nanny", "--nthreads", "1", "--memory-limit", "0"]
+        worker = self._start("worker", self.address, *options, env=env)
+        worker.until(lambda: "Registered to" in worker.output)
+        return worker
+
+    def _start(self, role, *options, env=None):
+        module = f"distributed.cli.dask_{role}"
+        started = running(self._project, *options, *LOOPBACK, module=module, env=env)
+        return self._stack.enter_context(started)
+
+
+@pytest.fixture
+def cluster(small):
+    with ExitStack() as stack:
+        yield Cluster(small, stack)
+
+
+def workspaces(project):
+    return [name for name in os.listdir(project.temp) if name.startswith("mutagate-")]
+
+
+def test_a_local_cluster_gives_the_verdicts_and_the_branches_of_a_local_run(small, unbroken):
+    result = small.mutagate("run", "--dask", "local", "--jobs", "2", "--json", small.report, "-v")
+    assert verdicts(small.report) == unbroken
+    assert result.stderr.count("ok  baseline") == 1
+    assert "Branches" in result.stdout
+    assert (workspaces(small), processes_of(small)) == ([], [])
+
+
+def test_a_lost_worker_costs_only_its_batch_and_an_unlike_one_is_refused(small, cluster, unbroken):
+    (small.control / "site/extra-1.0.dist-info").mkdir(parents=True)
+    cluster.add_worker("odd", PYTHONPATH=str(small.control / "site"))
+    refusal = small.mutagate("run", "--dask", cluster.address, code=3).stderr
+    assert "the worker odd (tcp://127.0.0.1" in refusal
+    assert "extra 1.0 instead of absent" in refusal
+
+    doomed = cluster.add_worker("doomed")
+    (small.control / "hold").touch()
+    with running(small, "run", "--dask", cluster.address, "--json", small.report) as run:
+        run.until((small.control / "held").exists)
+        doomed.end(signal.SIGKILL)
+        (small.control / "hold").unlink()
+        run.until(lambda: "Lost the worker" in run.output)
+        cluster.add_worker("late")
+        assert run.end() == 0, run.output
+    assert verdicts(small.report) == unbroken
+    assert workspaces(small) == []
+
+
+def test_a_worker_cleans_up_after_a_killed_client_and_the_run_resumes(small, cluster, unbroken):
+    worker = cluster.add_worker("only")
+    (small.control / "hold").touch()
+    with running(small, "run", "--dask", cluster.address) as run:
+        run.until((small.control / "held").exists)
+        run.end(signal.SIGKILL)
+    ours = {worker.process.pid, cluster.scheduler.process.pid}
+    wait_for(lambda: {process.pid for process in processes_of(small)} == ours)
+    (small.control / "hold").unlink()
+    small.mutagate("run", "--dask", cluster.address, "--resume", run.key(), "--json", small.report)
+    assert verdicts(small.report) == unbroken
+    assert workspaces(small) == []
