@@ -29,6 +29,8 @@ NOISE = {
         "assert a, 'b' + c",
         "e = ValueError('a %s' % (b + 1), {c: 'd'}, message=f'{b + 1}')",
         "def f():\n m = 'a'\n m += 'b'\n e = KeyError(m.format(c))",
+        "class A(OSError): default_detail = 'b'",
+        "default_error_messages = {a: 'b'}",
         "class A(OSError):\n def __init__(s): b = super().__init__('c')",
     ],
     "dead code": ["1"],

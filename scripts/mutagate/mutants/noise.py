@@ -24,6 +24,7 @@ _METADATA = re.compile(
 )
 _EXCEPTION = re.compile(r"\w*(Error|Exception|Warning)")
 _MESSAGE_KEYWORD = re.compile(r"\w*(msg|message|detail|reason|text|description|hint|error)s?")
+_ERROR_TEXT = re.compile(r"(\w+_)?err(or)?_(msg|message)s?", re.IGNORECASE)
 _TYPE_FACTORIES = frozenset({"NewType", "ParamSpec", "TypeAliasType", "TypeVar", "TypeVarTuple"})
 _GENERICS = frozenset({"dict", "frozenset", "list", "set", "tuple", "type"})
 _MAIN_GUARDS = ('(__name__ == "__main__")', '("__main__" == __name__)')
@@ -78,6 +79,10 @@ class _Finder:
             yield [node], METADATA
         elif target == "TYPE_CHECKING":
             yield [node], TYPE_CHECKING
+        elif _ERROR_TEXT.fullmatch(target) or (
+            node.scope in self.exception_classes and _MESSAGE_KEYWORD.fullmatch(target)
+        ):
+            yield self._wording(node.all("value")), MESSAGES
         elif any(self.names.is_named(a["annotation"], "TypeAlias") for a in node.all("annotation")):
             yield [node], ANNOTATIONS
 

@@ -4,6 +4,8 @@ import configparser
 import re
 import tomllib
 from collections.abc import Iterator
+from functools import partial
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +67,9 @@ class Declared:
 
     def existing(self, patterns: list[str]) -> list[Path]:
         """The paths that these globs match, other than the folder itself."""
-        below = (Path(pattern.lstrip("/")) for pattern in patterns)
-        return [path for each in below if each.parts for path in self._folder.glob(str(each))]
+        search = partial(glob, root_dir=self._folder, recursive=True)
+        found = (self._folder / name for each in patterns for name in search(each.lstrip("/")))
+        return [path for path in found if path != self._folder]
 
     def _setuptools(self) -> Iterator[str]:
         toml, cfg = self._toml("tool/setuptools"), self._files["setup.cfg"]
