@@ -1,17 +1,15 @@
 """Turns the hunks of a changed file into edits that take them out again."""
 
-import builtins
 import hashlib
 import re
-import symtable
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from mutagate.mutants.model import Mutant, SourceFile
 from mutagate.mutants.outline import Outline, outline
-from mutagate.mutants.syntax import Unparsable, check_compiles, line_text, reading
+from mutagate.mutants.syntax import Unparsable, check_compiles, line_text
 from mutagate.results.refutation import Removal
+from mutagate.selection.bindings import Bindings
 from mutagate.selection.change import Hunk
 
 Group = frozenset[int]  # indexes of hunks that are taken out together
@@ -19,13 +17,6 @@ Group = frozenset[int]  # indexes of hunks that are taken out together
 _NEAREST = 8  # how many hunks are tried as the other half of a bracket or a block
 _ABSENT = "raise ModuleNotFoundError(f'No module named {__name__!r}', name=__name__)\n"
 NO_CODE = "changes no code"
-
-
-@dataclass(frozen=True)
-class _Names:
-    bound: frozenset[str]  # at module level
-    imported: frozenset[str]
-    undefined: frozenset[str]
 
 
 def removals(old: SourceFile | None, new: SourceFile, hunks: Sequence[Hunk]) -> list[Removal]:
@@ -157,17 +148,8 @@ class _Reverter:
         ends = self._names(frozenset()), self._names(frozenset(range(len(self._hunks))))
         return self._names(group).undefined.difference(*(each.undefined for each in ends))
 
-    def _names_without(self, group: Group) -> _Names:
-        with reading(self._new.path):
-            module = symtable.symtable(self._text(group), self._new.path, "exec")
-        bound = {each.get_name() for each in module.get_symbols() if each.is_local()}
-        imported, used, tables = set(), set(), [module]
-        for table in tables:
-            tables += table.get_children()
-            imported |= {s.get_name() for s in table.get_symbols() if s.is_imported()}
-            used |= {s.get_name() for s in table.get_symbols() if s.is_global()}
-        undefined = {name for name in used - bound - vars(builtins).keys() if name[:2] != "__"}
-        return _Names(frozenset(bound), frozenset(imported), frozenset(undefined))
+    def _names_without(self, group: Group) -> Bindings:
+        return Bindings.of(self._new.path, self._text(group))
 
 
 def _code(file: Outline) -> list[tuple[str, str]]:
