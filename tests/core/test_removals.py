@@ -116,6 +116,18 @@ def test_a_hunk_that_defines_what_another_uses_says_what_it_leaves_undefined():
     assert (use.undefined, use.only_imports, use.lost) == (set(), False, set())
 
 
+def test_an_import_that_old_code_needs_back_is_not_judged_alone():
+    old = "from m import a, b\nx = 0\ny = b\n"
+    assert results(old, "from m import a\nx = 0\ny = a\n") == [old]
+
+
+@pytest.mark.parametrize(("before", "undefined"), [("1", {"half"}), ("self.half", set())])
+def test_a_new_method_is_a_name_too_unless_it_may_override_one(before, undefined):
+    body = "class A(B):\n    def f(self):\n        return {}\n    x = 0\n"
+    new = body.format("self.half()") + "    def half(self): pass\n"
+    assert taken_out(body.format(before), new)[1].undefined == undefined
+
+
 def test_a_new_file_is_taken_out_as_a_missing_module():
     (removal,) = removals(None, SourceFile("a.py", F), [Hunk(range(1, 1), range(1, 3))])
     assert (removal.new_file, removal.lines) == (True, (range(1, 3),))

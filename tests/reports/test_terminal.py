@@ -50,6 +50,12 @@ def test_a_thousand_survivors_stay_readable_with_doors_first_and_the_rest_a_comm
     assert all(each.mutant.id in everything for each in report.entries)
 
 
+def test_the_weakest_modules_survivors_come_first(render):
+    entries = tuple(replace(each, door=None) for each in gate_report().entries)
+    output = render(gate_report(entries=entries))
+    assert output.index("app/store.py:2") < output.index("app/maths.py:5")
+
+
 def test_a_red_door_is_named_even_when_its_mutants_are_cut(render):
     *others, last = many_survivors(100, in_doors=100).entries
     hidden = replace(last, door=Door("app/mail.py", "sends mail"))

@@ -51,18 +51,19 @@ class _Reverter:
         moved = {n for n, hunk in enumerate(self._hunks) if same or self._moves(hunk, *kept)}
         groups = {self._group(n) for n in range(len(self._hunks)) if n not in moved}
         joined = {n for group in groups if len(group) > 1 for n in group}
-        # Alone, such a hunk would only bring back dead code, or leave a name undefined.
-        groups -= {
-            alone
-            for n in joined
-            if (alone := frozenset({n})) in groups
-            and (not self._hunks[n].new or self._undefined(alone))
-        }
+        groups -= {frozenset({n}) for n in joined if self._only_serves_others(n)}
         found = [self._removal(group, now) for group in groups]
         found += [
             Removal(self._new.path, (self._hunks[n].new,), None, NO_CODE) for n in moved - joined
         ]
         return sorted(found, key=lambda removal: [lines.start for lines in removal.lines])
+
+    def _only_serves_others(self, index: int) -> bool:
+        """Alone, its removal would only bring back dead code or an import, or lose a name."""
+        alone, lines = frozenset({index}), self._hunks[index].new
+        if all(re.match(r"\s*(import|from) ", line_text(self._new, line)) for line in lines):
+            return True
+        return self.compiles(alone) and bool(self._undefined(alone))
 
     def _moves(self, hunk: Hunk, kept_old: set[int], kept_new: set[int]) -> bool:
         """Whether it only moves or reformats definitions that stay as they were."""
@@ -97,9 +98,13 @@ class _Reverter:
 
     def _removal(self, group: Group, now: Outline) -> Removal:
         path, lines = self._new.path, tuple(self._hunks[n].new for n in sorted(group))
-        if _code(outline(SourceFile(path, self._text(group)))) == _code(now):
+        without = outline(SourceFile(path, self._text(group)))
+        if _code(without) == _code(now):
             return Removal(path, lines, skipped=NO_CODE)
         names, undefined = self._names(frozenset()), self._undefined(group)
+        # A new method that the rest still calls. If the base has the word, it may be an override.
+        gone = _defined(now) - _defined(without) - _words(self._old.text)
+        undefined |= gone & without.definitions[0].uses
         return Removal(
             path,
             lines,
@@ -155,6 +160,10 @@ class _Reverter:
 def _code(file: Outline) -> list[tuple[str, str]]:
     """Equal for two files that differ only in comments, docstrings, layout or the order of defs."""
     return sorted(((each.name, each.own) for each in file.definitions), key=lambda pair: pair[0])
+
+
+def _defined(file: Outline) -> set[str]:
+    return {each.name.rpartition(".")[2] for each in file.definitions}
 
 
 def _unchanged_lines(file: Outline, other: Outline) -> set[int]:
