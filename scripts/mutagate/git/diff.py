@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 from mutagate.git.command import git
@@ -15,7 +16,7 @@ _PATCH = (
     *("-p", "-U0", "--text", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv"),
     *("--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0", "--no-prefix"),
 )
-_HEADER = re.compile(rb"^(?:\+\+\+ (\d+)\n)?@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.M)
+_HEADER = re.compile(rb"^@@ -(\d+)(,0)?\S* \+(\d+)(,0)?\S* @@.*\n", re.M)
 
 
 def suspects(root: Path, commit: str) -> set[str]:
@@ -63,17 +64,25 @@ def differing_lines(pairs: Sequence[tuple[bytes, bytes]]) -> list[list[tuple[ran
     old, new = ({str(n): pair[side] for n, pair in enumerate(pairs)} for side in (0, 1))
     with _scratch_repository(old, new) as folder:
         patch = git(folder, "--git-dir=.", *_COMPARE, *_PATCH)
-    for number, *header in _HEADER.findall(patch):
-        if number:
-            hunks = found[int(number)]
-        hunks.append((_lines(*header[:2]), _lines(*header[2:])))
+    for section in re.split(rb"(?m)^diff --git ", patch)[1:]:
+        found[int(section.partition(b" ")[0])] = list(_hunks(section))
     return found
 
 
-def _lines(first: bytes, count: bytes) -> range:
-    # An empty side names the line before the gap.
-    start = int(first) + (count == b"0")
-    return range(start, start + int(count or 1))
+def _hunks(patch: bytes) -> Iterator[tuple[range, range]]:
+    """The lines are counted, since GIT_DIFF_OPTS can add context whatever we ask for."""
+    parts = _HEADER.split(patch)[1:]
+    for at in range(0, len(parts), 5):
+        old_start, old_empty, new_start, new_empty, body = parts[at : at + 5]
+        # An empty side names the line before the gap.
+        old, new = int(old_start) + bool(old_empty), int(new_start) + bool(new_empty)
+        signs = [line[:1] for line in body.splitlines()]
+        for is_edit, group in groupby(signs, lambda sign: sign in (b"-", b"+")):
+            run = list(group)
+            old_end, new_end = old + len(run) - run.count(b"+"), new + len(run) - run.count(b"-")
+            if is_edit:
+                yield range(old, old_end), range(new, new_end)
+            old, new = old_end, new_end
 
 
 @contextmanager

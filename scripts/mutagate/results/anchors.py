@@ -62,17 +62,18 @@ def _surroundings(mutant: Mutant, nodes: Sequence[ast.stmt]) -> tuple[ast.stmt |
     line, column = mutant.file.position(mutant.start)
     at = line, len(line_text(mutant.file, line)[: column - 1].encode())  # ast counts bytes
     around: list[ast.stmt] = []
+    passed: list[ast.stmt] = []
     previous: list[ast.stmt] = []
     for node in nodes:
         if (node.lineno, node.col_offset) > at:
             break
         if at >= (node.end_lineno or 0, node.end_col_offset or 0):
             if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
-                previous = [node]
+                passed = [node]
         elif isinstance(node, DefinitionNode):
-            around, previous = [], []
+            around, previous, passed = [], [], []
         else:
-            around.append(node)
+            around, previous, passed = [*around, node], passed, []
     words = [word for node in (*previous, *around[:-1]) for word in _words(node)]
     return around[-1] if around else None, " ".join(words)
 

@@ -13,6 +13,7 @@ from mutagate.mutants.syntax import line_text
 from mutagate.selection.change import Hunk
 
 _MARK = "no mutate"
+_ALIKE = 0.75  # the share of characters by which a line counts as an edit of another
 # The disguise has the same length, so that every offset holds.
 _FLAG, _DISGUISE = "TYPE_CHECKING", "TYPE_CHECKINg"
 _FALSE_FLAG = re.compile(rf"\b{_FLAG}\s*(:\s*\w+\s*)?=(?!=|\s*False\b)|\bas\s+{_FLAG}\b")
@@ -46,11 +47,14 @@ def merged_waivers(
     `moved` holds the lines with a pragma that the change took out anywhere, stripped.
     """
     now = covered_lines(new)
+    if not now:
+        return now
     try:
-        before = covered_lines(old) if now else set()
+        before = covered_lines(old)
     except (Unparsable, SyntaxError, tokenize.TokenError):
         before = set()
     kept = {line for was, line in _unchanged(hunks, len(old.line_starts)) if was in before}
+    exposed = {line_text(old, n).strip() for h in hunks for n in h.old if n not in before}
     for hunk in hunks:
         marked = {n: text for n in hunk.new if _MARK in (text := line_text(new, n).strip())}
         inherited = {line for line, text in marked.items() if text in moved}
@@ -60,7 +64,8 @@ def merged_waivers(
         kept |= inherited
         inside_old_region = not before.isdisjoint([hunk.old.start - 1, *hunk.old])
         if marked.keys() <= inherited and (inside_old_region or marked):
-            kept.update(hunk.new)
+            # Code that was moved into the region is not new to it.
+            kept |= {n for n in now.intersection(hunk.new) if not _is_like(new, n, exposed)}
     return now & kept
 
 
@@ -68,6 +73,10 @@ def pragma_lines(file: SourceFile, lines: Iterable[int]) -> list[str]:
     if _MARK not in file.text:
         return []
     return [text for line in lines if _MARK in (text := line_text(file, line).strip())]
+
+
+def _is_like(file: SourceFile, line: int, texts: Collection[str]) -> bool:
+    return bool(difflib.get_close_matches(line_text(file, line).strip(), texts, 1, _ALIKE))
 
 
 def _unchanged(hunks: Sequence[Hunk], old_length: int) -> Iterator[tuple[int, int]]:

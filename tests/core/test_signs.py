@@ -1,0 +1,130 @@
+import pytest
+
+from mutagate.mutants.model import SourceFile
+from mutagate.mutants.syntax import Unparsable
+from mutagate.selection.libraries import NETWORK_MODULES
+from mutagate.selection.signs import Sign, direct_write, watched_import
+
+
+def sign(text, helpers=()):
+    return watched_import(SourceFile("src/app/jobs/a.py", text), NETWORK_MODULES, helpers)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("import requests", "requests"),
+        ("import os, requests.adapters as a", "requests"),
+        ("import os, \\\r\n    smtplib", "smtplib"),
+        ("from boto3.session import Session", "boto3"),
+        ("from urllib import (\n    parse,\n    request as r,\n)", "urllib.request"),
+        ("from http.client import *", "http.client"),
+        ("from urllib import *; request.urlopen(u)", "urllib.request"),
+        ("import urllib.parse; urllib.request.urlopen(u)", "urllib.request"),
+        ("import asyncio as aio; aio.open_connection(h)", "asyncio.open_connection"),
+        ("from google import cloud", "google.cloud"),
+        ("def f(): import socket", "socket"),
+        ("importlib.import_module(\n'psycopg')", "psycopg"),
+        ("import_module(name='redis.client')", "redis"),
+        ("__import__('pika')", "pika"),
+    ],
+)
+def test_a_network_library_is_found_in_any_spelling(text, name):
+    assert sign(text) == Sign(1, name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# import requests",
+        "'import requests'",
+        "import requests_mock  # not requests",
+        "from urllib import parse\nrequest = 1",
+        "from http import HTTPStatus as client",
+        "from . import socket",
+        "from .socket import a",
+        "from app import requests",
+        "import_module(socket)",
+        "import os; print('socket')",
+        "import_module('.socket', __package__)",
+    ],
+)
+def test_a_namesake_is_no_library(text):
+    assert sign(text) is None
+
+
+def test_the_first_import_is_the_one_named():
+    assert sign("def f():\n    import ssl\nimport socket") == Sign(2, "ssl")
+
+
+def test_only_a_file_that_might_hold_a_sign_is_parsed():
+    assert sign("requests = (") is None
+    assert sign("import urllib.parse (", ["app.safe"]) is None
+    assert direct_write(SourceFile("a.py", "(")) is None
+    with pytest.raises(Unparsable):
+        sign("import requests\n(")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from app.safe import write",
+        "from ..safe import write as w",
+        "from .. import safe; safe.write(a)",
+        "import app.safe as s; s.write(a)",
+        "from app.safe import *; write(a)",
+        "from app import write",
+        "from .. import write",
+        "from src.app.safe import write",
+    ],
+)
+def test_a_write_helper_is_found_in_any_spelling(text):
+    assert sign(text, ["app.safe.write"]) == Sign(1, "app.safe.write")
+
+
+@pytest.mark.parametrize(
+    "helper", ["app.safe", "src/app/safe.py", "app\\safe.py::write", "app.safe:write", "write"]
+)
+def test_a_write_helper_can_be_named_as_a_door_is(helper):
+    assert sign("from app.safe import write", [helper])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["from app.safe import read  # write", "from os import write", "from app.safe import write_up"],
+)
+def test_another_function_is_no_write_helper(text):
+    assert sign(text, ["app.safe.write"]) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("import os\nos.remove(a)\nos.rename(a, b)", "os.remove"),
+        ("\nfrom os import replace", "os.replace"),
+        ("import shutil as s\ns.rmtree(a)", "shutil.rmtree"),
+        ("\nPath(a).unlink()", "unlink"),
+        ("\na.write_text(b)", "write_text"),
+        ("\nopen(a, 'wb')", "open"),
+        ("\nopen(a, mode='r+')", "open"),
+        ("\na.open('a')", "open"),
+        ("\ngzip.open(a, 'wt')", "open"),
+    ],
+)
+def test_a_direct_write_is_found(text, name):
+    assert direct_write(SourceFile("a.py", text)) == Sign(2, name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "open('w')",
+        "open('a', 'rb', 'w')",
+        "open(a, m, encoding='w')",
+        "print(a, 'w')",
+        "open(a, 1); a.remove('w')",
+        "import shutil; shutil.which(a)",
+    ],
+)
+def test_reading_is_no_write(text):
+    assert direct_write(SourceFile("a.py", text)) is None
