@@ -1,3 +1,4 @@
+from dataclasses import FrozenInstanceError, fields
 from fractions import Fraction
 
 import pytest
@@ -14,6 +15,8 @@ from mutagate.ratchet.tally import (
     shown,
     standing,
 )
+from mutagate.ratchet.weakening import Side
+from mutagate.settings import Settings
 
 FILE = FileCoverage({1, 2, 3, 4, 5}, missed={4}, exits={2: (2, 1), 3: (2, 2)}, excluded={7, 8})
 
@@ -138,3 +141,13 @@ def test_changed_lines_have_their_own_figure_and_show_what_is_excluded():
         "  Changed lines that a pragma or a setting excludes: 2",
     ]
     assert summary.changed({}) == ["", "Changed lines: none that coverage counts."]
+
+
+def test_a_floor_is_a_whole_number_by_default_as_in_coverage():
+    assert higher_floor(Tally(2, 3, 0, 0), Policy()) == 66
+
+
+@pytest.mark.parametrize("record", [FILE, Tally(0, 0, 0, 0), Policy(), Side(Policy(), Settings())])
+def test_what_was_measured_or_set_cannot_be_changed_afterwards(record):
+    with pytest.raises(FrozenInstanceError):
+        setattr(record, fields(record)[0].name, None)
