@@ -63,7 +63,8 @@ def test_a_hunk_that_no_test_misses_is_red_only_if_strict(effects, strict, code,
 
 
 def test_an_empty_change_says_so_and_an_unparsable_file_is_not_green():
-    assert "nothing changed" in conclude(Refutation("a", nothing_changed=True), True).line
+    empty = conclude(Refutation("a", nothing_changed=True), True)
+    assert (empty.code, empty.line) == (0, "GREEN: nothing changed since the merge base a.")
     assert conclude(Refutation("a", unmeasured=("why",)), False).code == Exit.UNMEASURED
 
 

@@ -34,7 +34,7 @@ def test_each_hunk_is_taken_out_alone():
     first, second = taken_out(old, new)
     assert (first.path, first.lines, second.lines) == ("a.py", (range(1, 2),), (range(3, 4),))
     assert (second.mutant.original, second.mutant.replacement) == ("c = 2\n", "c = 1\n")
-    assert first.mutant.id != second.mutant.id
+    assert first.mutant.id != second.mutant.id and first.mutant.operator == "hunk"
     assert not (first.new_file or first.only_imports or first.lost or first.undefined)
 
 
@@ -44,6 +44,9 @@ def test_each_hunk_is_taken_out_alone():
         ("a = 1\nb = 2\n", "a = 1", "a = 1\nb = 2\n"),
         ("a = 1\nb = 2", "a = 1\n", "a = 1\nb = 2\n"),
         ("a = 1\n", "", "a = 1\n"),
+        ("a = 1\nb = 2", "a = 3\nb = 2", "a = 1\nb = 2"),
+        ("a = 1\nb = 2\n", "a = 1\n", "a = 1\nb = 2\n"),
+        ("a = 1\rb = 2\r", "a = 1\r", "a = 1\rb = 2\n"),
         ("a = 1", "a = 2\nb = 1\n", "a = 1\n"),
         ("a = 1\nb = 2\n", "a = 1\r\nb = 3\r\n", "a = 1\r\nb = 2\r\n"),
         ("a = 1\r\nb = 2\r\n", "a = 1\nb = 3\n", "a = 1\nb = 2\n"),
@@ -74,8 +77,40 @@ def test_a_comment_inside_a_string_is_code():
     assert results(old, old.replace("one", "two")) == [old]
 
 
-def test_a_moved_statement_is_code():
-    assert NO_CODE not in results("a = 1\nb = 2\nc = 3\n", "b = 2\nc = 3\na = 1\n")
+def test_a_moved_statement_is_moved_back_whole():
+    old = "a = 1\nb = 2\nc = 3\n"
+    assert results(old, "b = 2\nc = 3\na = 1\n") == [old]
+
+
+def test_two_edits_that_mirror_each_other_are_no_move():
+    assert len(results("a = 1\nb = 0\na = 2\n", "a  = 2\nb = 0\na  = 1\n")) == 2
+
+
+def test_a_definition_moves_with_its_comment_and_blank_lines():
+    rest = "x = 0\ny = 0\nz = 0\nw = 0\nv = 0\n"
+    old, new = "# one\n\n" + F + rest + G, rest + "# two\n\n" + F + G.replace("2", "3")
+    assert results(old, new) == ["changes no code", "changes no code", new.replace("3", "2")]
+
+
+def test_a_new_line_right_after_a_moved_definition_is_code():
+    rest = "x = 0\ny = 0\nz = 0\n"
+    assert results(F + rest, rest + F + "k = 1\n") == [NO_CODE, rest]
+
+
+def test_swapping_two_definitions_of_one_name_is_code():
+    other = F.replace("1", "2")
+    assert NO_CODE not in results(F + other, other + F)
+
+
+def test_a_hunk_stays_alone_if_the_one_that_it_needs_cannot_come_back_alone():
+    old, new = "a = [\n1,\n]\nx = 0\ny = a\n", "b = (\n1,\n)\nx = 0\ny = 2\n"
+    assert results(old, new)[1] == new.replace("y = 2", "y = a")
+
+
+def test_a_hunk_that_names_nothing_undefined_is_not_drawn_in():
+    old = "a = 1\nx = 0\ny = a\nz = 0\nk = 1\n"
+    new = "x = 0\ny = 2\nz = 0\nk = 2\n"
+    assert results(old, new) == [old.replace("k = 1", "k = 2"), new.replace("k = 2", "k = 1")]
 
 
 def test_hunks_that_do_not_compile_apart_go_together_and_leave_the_one_between():
@@ -123,7 +158,7 @@ def test_an_import_that_old_code_needs_back_is_not_judged_alone():
 
 @pytest.mark.parametrize(("before", "undefined"), [("1", {"half"}), ("self.half", set())])
 def test_a_new_method_is_a_name_too_unless_it_may_override_one(before, undefined):
-    body = "class A(B):\n    def f(self):\n        return {}\n    x = 0\n"
+    body = "class Z:\n  class A(B):\n    def f(self):\n        return {}\n    x = 0\n"
     new = body.format("self.half()") + "    def half(self): pass\n"
     assert taken_out(body.format(before), new)[1].undefined == undefined
 
@@ -143,7 +178,7 @@ def test_a_new_file_without_code_is_skipped():
 @pytest.mark.parametrize("old", ["a = (\n", "a = '€'\n"])
 def test_a_base_that_cannot_come_back_is_skipped(old):
     (removal,) = taken_out(old, "a = 1\n", "latin-1")
-    assert "does not compile" in removal.skipped
+    assert removal.skipped == "the base's version of the file does not compile"
 
 
 def test_a_working_file_that_does_not_compile_is_an_error():

@@ -98,21 +98,19 @@ def test_new_code_only_breaks_an_import_however_the_tests_import_it(project, cha
     assert "no removal made fail (3)" in output
 
 
-def test_a_broken_import_does_not_hide_a_real_failure(project, change):
-    change(
-        "app.py",
-        "def adult(age):\n    return age > 18",
-        "AGE = 18\ndef adult(age: int):\n    return age >= AGE",
-    )
-    change("tests/test_app.py", "adult(30)", "adult(18)")
+def test_a_broken_import_does_not_hide_a_real_failure(project):
+    # The engine starts with the quickest test, so it meets the broken import first.
+    slow = "import app, time\ndef test_limit():\n    time.sleep(0.1)\n    assert app.LIMIT == 18\n"
+    project.commit({"pyproject.toml": "", "app.py": "LIMIT = 19\n", "test_limit.py": slow})
     project.write(
         {
-            "tests/test_age.py": "from app import AGE\ndef test_age(): assert AGE\n",
-            "tests/test_also.py": "from app import AGE\ndef test_also(): assert AGE\n",
+            "app.py": "AGE = LIMIT = 18\n",
+            "test_age.py": "from app import AGE\ndef test_age(): assert AGE\n",
+            "test_also.py": "from app import AGE\ndef test_also(): assert AGE\n",
         }
     )
     output = refute(project)
-    assert "proved: a test fails without it tests/test_app.py::test_adult New tests" in output
+    assert "proved: a test fails without it test_limit.py::test_limit New tests" in output
     assert "no removal made fail (2)" in output
 
 
@@ -143,3 +141,17 @@ def test_an_unparsable_file_or_a_missing_base_is_not_measured(change, mutagate):
     assert "app.py:2: cannot be parsed" in mutagate("refute", code=3).stdout
     assert "no merge base" in mutagate("refute", "--base", "gone", code=3).stderr
     assert "--jobs must be" in mutagate("refute", "--jobs", "0", code=2).stderr
+
+
+def test_a_hang_is_proof_in_a_windows_file_of_a_project_in_a_subfolder(project):
+    source = "# coding: latin-1\r\ndef zero(n):  # é\r\n    while n != 0:\r\n        n -= 2\r\n"
+    project.commit({"api/pyproject.toml": "", "api/app.py": source.encode("latin-1")})
+    project.write(
+        {
+            "api/app.py": source.replace("!=", ">").encode("latin-1"),
+            "api/test_app.py": "import app\ndef test_odd():\n    app.zero(3)\n",
+        }
+    )
+    output = project.mutagate("refute", cwd=project.root / "api").stdout
+    assert "app.py:3  proved: the tests do not finish without it" in output
+    assert "no removal made fail" not in output

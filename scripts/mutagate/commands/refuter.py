@@ -72,8 +72,8 @@ class Refuter:
         if mutants:
             engine.prove(mutants, canary)
             self._progress.start(len(mutants), noun="hunk")
-            # Any of them could turn --strict red, so each is confirmed as a door's mutant is.
-            engine.judge(mutants, critical={mutant.id for mutant in mutants})
+            # Under --strict any of them could be red, so each is confirmed as a door's mutant is.
+            engine.judge(mutants, {mutant.id for mutant in mutants if self._options.strict})
         return engine
 
     def _finding(self, engine: "Engine", removal: Removal, new: list[str]) -> Finding:

@@ -1,10 +1,12 @@
-"""The names that a file defines, and those that it uses without defining them."""
+"""What a revision of a file defines and uses, to compare with another."""
 
 import builtins
 import symtable
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Self
 
+from mutagate.mutants.outline import Outline
 from mutagate.mutants.syntax import reading
 
 
@@ -24,5 +26,32 @@ class Bindings:
             tables += table.get_children()
             imported |= {s.get_name() for s in table.get_symbols() if s.is_imported()}
             used |= {s.get_name() for s in table.get_symbols() if s.is_global()}
-        undefined = {name for name in used - bound - vars(builtins).keys() if name[:2] != "__"}
+        undefined = used - bound - vars(builtins).keys()
         return cls(frozenset(bound), frozenset(imported), frozenset(undefined))
+
+
+def code_of(file: Outline) -> dict[str, list[str]]:
+    """Equal for two files that differ only in comments, docstrings, layout or the order of defs.
+
+    Definitions that share a name keep their order, since the last one wins.
+    """
+    code = defaultdict(list)
+    for each in file.definitions:
+        code[each.name].append(each.own)
+    return code
+
+
+def defined_in(file: Outline) -> set[str]:
+    return {each.name.rpartition(".")[2] for each in file.definitions}
+
+
+def unchanged_lines(file: Outline, other: Outline) -> set[int]:
+    """The lines of the definitions that both files have."""
+    here, there = code_of(file), code_of(other)
+    same = {(each.name, each.canonical) for each in other.definitions}
+    return {
+        line
+        for each in file.definitions
+        if (each.name, each.canonical) in same and here[each.name] == there[each.name]
+        for line in range(each.first_line, each.last_line + 1)
+    }

@@ -4,17 +4,18 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate, chain, islice
+from operator import or_
 
 from mutagate.mutants.model import Mutant, SourceFile
 from mutagate.mutants.outline import Outline, outline
 from mutagate.mutants.syntax import Unparsable, check_compiles, line_text
 from mutagate.results.refutation import Removal
-from mutagate.selection.bindings import Bindings
+from mutagate.selection.bindings import Bindings, code_of, defined_in, unchanged_lines
 from mutagate.selection.change import Hunk
 
 Group = frozenset[int]  # indexes of hunks that are taken out together
 
-_NEAREST = 8  # how many hunks are tried as the other half of a bracket or a block
 _ABSENT = "raise ModuleNotFoundError(f'No module named {__name__!r}', name=__name__)\n"
 NO_CODE = "changes no code"
 
@@ -33,7 +34,7 @@ def removals(old: SourceFile | None, new: SourceFile, hunks: Sequence[Hunk]) -> 
 
 def _of_new_file(new: SourceFile) -> Removal:
     lines = (range(1, len(new.text.splitlines()) + 1),)
-    if _code(outline(new)) == _code(outline(SourceFile(new.path, ""))):
+    if code_of(outline(new)) == code_of(outline(SourceFile(new.path, ""))):
         return Removal(new.path, lines, skipped=NO_CODE)
     # An edit cannot delete a file. This fails as the import of a missing one does.
     return Removal(new.path, lines, _edit(new, 0, len(new.text), _ABSENT), new_file=True)
@@ -43,11 +44,12 @@ class _Reverter:
     def __init__(self, old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> None:
         self._old, self._new, self._hunks = old, new, hunks
         self.compiles, self._names = cache(self._compiles), cache(self._names_without)
+        self._sides = cache(self._split_sides)
 
     def removals(self) -> list[Removal]:
         now, then = outline(self._new), outline(self._old)
-        kept = _unchanged_lines(then, now), _unchanged_lines(now, then)
-        same = _code(now) == _code(then)
+        kept = unchanged_lines(then, now), unchanged_lines(now, then)
+        same = code_of(now) == code_of(then)
         moved = {n for n, hunk in enumerate(self._hunks) if same or self._moves(hunk, *kept)}
         groups = {self._group(n) for n in range(len(self._hunks)) if n not in moved}
         joined = {n for group in groups if len(group) > 1 for n in group}
@@ -79,31 +81,39 @@ class _Reverter:
     def _group(self, index: int) -> Group:
         """The hunk, and those that it cannot be taken out without."""
         group = wider = next(filter(self.compiles, self._widening(index)))
-        restored = "".join(self._old_text(self._hunks[n]) for n in group)
-        if self._undefined(group).isdisjoint(_words(restored)):
+        if not any(self._undefined(group) & _words(self._old_text(self._hunks[n])) for n in group):
             return group
-        while self.compiles(wider):
-            if not (undefined := self._undefined(wider)):
-                return wider
-            naming = {n for n, hunk in enumerate(self._hunks) if undefined & self._words_of(hunk)}
-            if naming <= wider:
+        for _ in self._hunks:  # each round adds a hunk, or nothing will
+            undefined = self._undefined(wider)
+            wider |= {n for n, hunk in enumerate(self._hunks) if undefined & self._words_of(hunk)}
+            if not self.compiles(wider):
                 break
-            wider |= naming
+            if not self._undefined(wider):
+                return wider
         return group
 
     def _widening(self, index: int) -> Iterator[Group]:
         nearest = sorted(range(len(self._hunks)), key=lambda other: abs(other - index))
-        yield from (frozenset({index, other}) for other in nearest[: _NEAREST + 1])
-        yield from (frozenset(nearest[:size]) for size in range(3, len(nearest) + 1))
+        # Where a statement has moved, half of the move would lose it or run it twice.
+        before, after = self._sides(index)
+        moves = (n for n in nearest if self._sides(n) == (after, before) and not (before and after))
+        yield from (frozenset({index, other}) for other in chain(islice(moves, 1), nearest))
+        yield from accumulate((frozenset({other}) for other in nearest), or_)
+
+    def _split_sides(self, index: int) -> tuple[list[str], list[str]]:
+        hunk = self._hunks[index]
+        return self._old_text(hunk).split(), self._new.text[
+            slice(*_span(self._new, hunk.new))
+        ].split()
 
     def _removal(self, group: Group, now: Outline) -> Removal:
         path, lines = self._new.path, tuple(self._hunks[n].new for n in sorted(group))
         without = outline(SourceFile(path, self._text(group)))
-        if _code(without) == _code(now):
+        if code_of(without) == code_of(now):
             return Removal(path, lines, skipped=NO_CODE)
         names, undefined = self._names(frozenset()), self._undefined(group)
         # A new method that the rest still calls. If the base has the word, it may be an override.
-        gone = _defined(now) - _defined(without) - _words(self._old.text)
+        gone = defined_in(now) - defined_in(without) - _words(self._old.text)
         undefined |= gone & without.definitions[0].uses
         return Removal(
             path,
@@ -120,11 +130,11 @@ class _Reverter:
         for hunk in (self._hunks[n] for n in sorted(group)):
             start, end = _span(new, hunk.new)
             text = re.sub(r"\r\n?|\n", line_end, self._old_text(hunk))
-            if text and start == len(new.text) and new.text[-1:] not in "\r\n":
+            if text and start == len(new.text) and new.text[-1:] not in ("", "\r", "\n"):
                 text = line_end + text
             if text and not text.endswith("\n"):
                 text += line_end
-            edits.append(Mutant("", new, start, end, text, ""))
+            edits.append(_edit(new, start, end, text))
         start, end, whole = edits[0].start, edits[-1].end, new.edited(edits)
         return _edit(new, start, end, whole[start : len(whole) - (len(new.text) - end)])
 
@@ -157,25 +167,6 @@ class _Reverter:
         return Bindings.of(self._new.path, self._text(group))
 
 
-def _code(file: Outline) -> list[tuple[str, str]]:
-    """Equal for two files that differ only in comments, docstrings, layout or the order of defs."""
-    return sorted(((each.name, each.own) for each in file.definitions), key=lambda pair: pair[0])
-
-
-def _defined(file: Outline) -> set[str]:
-    return {each.name.rpartition(".")[2] for each in file.definitions}
-
-
-def _unchanged_lines(file: Outline, other: Outline) -> set[int]:
-    same = {(each.name, each.canonical) for each in other.definitions}
-    return {
-        line
-        for each in file.definitions
-        if (each.name, each.canonical) in same
-        for line in range(each.first_line, each.last_line + 1)
-    }
-
-
 def _span(file: SourceFile, lines: range) -> tuple[int, int]:
     starts = [*file.line_starts, len(file.text)]
     return starts[lines.start - 1], starts[lines.stop - 1]
@@ -186,5 +177,5 @@ def _words(text: str) -> set[str]:
 
 
 def _edit(file: SourceFile, start: int, end: int, text: str) -> Mutant:
-    id = hashlib.sha256(ascii((file.path, start, end, text)).encode()).hexdigest()[:16]
-    return Mutant(id, file, start, end, text, "hunk", "take the hunk out")
+    id = hashlib.sha256(ascii((file.path, start, end, text)).encode()).hexdigest()
+    return Mutant(id, file, start, end, text, "hunk")
