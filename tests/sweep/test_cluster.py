@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 from contextlib import ExitStack
 
 import pytest
@@ -47,7 +48,17 @@ def test_a_local_cluster_gives_the_verdicts_and_the_branches_of_a_local_run(smal
     assert verdicts(small.report) == unbroken
     assert result.stderr.count("ok  baseline") == 1
     assert "Branches" in result.stdout
-    assert (workspaces(small), processes_of(small)) == ([], [])
+    assert (os.listdir(small.temp), processes_of(small)) == ([], [])
+
+
+def test_a_scheduler_that_does_not_answer_is_a_plain_error(small):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "0.2s"}
+        error = small.mutagate("run", "--dask", address, code=3, env=impatient).stderr
+    assert f"cannot reach a Dask scheduler at {address}" in error
+    assert error.splitlines()[-1].startswith("COULD NOT MEASURE")
 
 
 def test_a_lost_worker_costs_only_its_batch_and_an_unlike_one_is_refused(small, cluster, unbroken):

@@ -16,11 +16,6 @@ def hold(project):
     return (project.control / "held").exists
 
 
-def journalled(project, key):
-    lines = (project.root / f".mutagate/journals/{key}.jsonl").read_text().splitlines()
-    return [record[1] for record in map(json.loads, lines[1:]) if record[0] == "verdict"]
-
-
 def assert_no_trace(project):
     wait_for(lambda: not processes_of(project))
     assert os.listdir(project.temp) == []
@@ -40,7 +35,7 @@ def test_a_signal_cleans_up_and_says_how_far_the_run_got(small, number):
     assert_no_trace(small)
 
 
-def test_the_printed_command_judges_only_the_rest_with_other_jobs(small, unbroken):
+def test_the_printed_command_judges_only_the_rest_with_other_jobs_or_a_torn_line(small, unbroken):
     held = hold(small)
     with running(small, "run", "--jobs", "1", "--json", "report.json") as run:
         run.until(held)
@@ -51,7 +46,13 @@ def test_the_printed_command_judges_only_the_rest_with_other_jobs(small, unbroke
     result = small.mutagate(*command, "--jobs", "2")
     assert "canary" in result.stderr
     assert verdicts(small.root / "report.json") == unbroken
-    assert sorted(journalled(small, run.key())) == sorted(unbroken)
+
+    journal = small.root / f".mutagate/journals/{run.key()}.jsonl"
+    journal.write_bytes(journal.read_bytes()[:-5])
+    assert f"{len(unbroken) - 1} of them judged already" in small.mutagate(*command).stderr
+    assert verdicts(small.root / "report.json") == unbroken
+    records = map(json.loads, journal.read_text().splitlines()[1:])
+    assert sorted(each[1] for each in records if each[0] == "verdict") == sorted(unbroken)
 
 
 def test_a_resume_names_all_that_differs(small):

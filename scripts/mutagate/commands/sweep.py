@@ -99,9 +99,8 @@ class Sweep:
 
         background = stack.enter_context(ThreadPoolExecutor(1))
         traced = [*targets, canary.path] if canary else targets
-        engine = stack.enter_context(
-            engine_for(project, options, snapshot, traced, history, ledger)
-        )
+        engine = engine_for(project, options, snapshot, traced, history, ledger)
+        stack.enter_context(engine)
         if isinstance(given, Deferred):
             ledger.adopt(given.make(snapshot.root), inputs)
             self._watch.lap("plan")

@@ -1,5 +1,7 @@
 """The engine on a Dask cluster: each worker runs a local one, and Dask places the batches."""
 
+from __future__ import annotations
+
 import os
 import pickle
 import time
@@ -12,7 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import Self
 
 from distributed import Future, KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from mutagate.engine.api import Baseline, EngineOptions, Listener
 from mutagate.engine.cluster_batches import take_batch
@@ -41,9 +43,9 @@ class ClusterEngine:
     ) -> None:
         self._snapshot, self._options, self._listener = snapshot, options, listener
         self._address, self._run = address, f"mutagate-{os.urandom(8).hex()}"
-        self._inbox: SimpleQueue[bytes | Future | None] = SimpleQueue()
-        self._tasks: dict[Future, _Task] = {}
-        self._leases: dict[str, Future] = {}
+        self._inbox: SimpleQueue[bytes | Future[Reply] | None] = SimpleQueue()
+        self._tasks: dict[Future[Reply], _Task] = {}
+        self._leases: dict[str, Future[Reply]] = {}
         self._green: set[str] = set()  # workers whose baseline passed, and whose proof is to come
         self._ready: set[str] = set()
         self._waiting: deque[Mutant] = deque()
@@ -128,8 +130,8 @@ class ClusterEngine:
                             self._receive(future, self._tasks.pop(future))
                 if time.monotonic() > self._mustered + _MUSTER_SECONDS:
                     self._muster()
-        except (CommClosedError, CancelledError, TimeoutError) as error:
-            raise MeasureError(f"lost the Dask scheduler at {self._address}: {error}") from None
+        except (CommClosedError, CancelledError, TimeoutError):
+            raise MeasureError(f"lost the Dask scheduler at {self._address}.") from None
 
     def _muster(self) -> None:
         crew = self._crew
@@ -165,8 +167,8 @@ class ClusterEngine:
             for address in self._crew.tell(green, hand_over, *self._plan):
                 self._submit(_Task("prove", frozenset([address])))
 
-    def _submit(self, task: _Task, *arguments: object, key: str = "") -> Future:
-        future: Future = self._client.submit(
+    def _submit(self, task: _Task, *arguments: object, key: str = "") -> Future[Reply]:
+        future: Future[Reply] = self._client.submit(
             perform,
             self._run,
             task.stage,
@@ -178,7 +180,7 @@ class ClusterEngine:
         future.add_done_callback(self._inbox.put)
         return future
 
-    def _receive(self, future: Future, task: _Task) -> None:
+    def _receive(self, future: Future[Reply], task: _Task) -> None:
         try:
             reply: Reply = future.result(timeout=_MUSTER_SECONDS)
         except TimeoutError:  # the worker died with the reply, and Dask runs the task again

@@ -1,12 +1,15 @@
 """The connection to a Dask cluster, and which of its workers take part in a run."""
 
+import asyncio
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from distributed import Client, LocalCluster
+import dask.config
+from distributed import Client, LocalCluster, Security
+from distributed.comm.core import connect
 
 from mutagate.engine.api import EngineOptions, Listener
 from mutagate.engine.cluster_worker import close_session, open_session
@@ -21,13 +24,14 @@ _INSTALLERS = ("pip", "uv", "wheel")  # one tool seeds an environment with them,
 @contextmanager
 def connected(address: str, jobs: int, scratch: Path) -> Iterator[Client]:
     with ExitStack() as stack:
-        # Dask logs what we report ourselves, and some of it after our last line.
-        logger = logging.getLogger("distributed")
-        stack.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL + 1)
+        # Dask logs, with tracebacks, what we report ourselves.
+        stack.callback(logging.disable, logging.NOTSET)
+        logging.disable(logging.CRITICAL)
+        stack.enter_context(dask.config.set(temporary_directory=str(scratch)))
         if address == "local":
-            address = stack.enter_context(_local_cluster(jobs, scratch)).scheduler_address
+            address = stack.enter_context(_local_cluster(jobs)).scheduler_address
         try:
+            asyncio.run(_knock(address))
             client = Client(address, set_as_default=False)
         except (ValueError, TypeError) as error:
             raise UsageError(
@@ -42,7 +46,13 @@ def connected(address: str, jobs: int, scratch: Path) -> Iterator[Client]:
         yield client
 
 
-def _local_cluster(jobs: int, scratch: Path) -> LocalCluster:
+async def _knock(address: str) -> None:
+    """A Client that failed to connect would hold up the interpreter's exit for a minute."""
+    connection = await connect(address, **Security().get_connection_args("client"))
+    await connection.close()
+
+
+def _local_cluster(jobs: int) -> LocalCluster:
     # Threads will do for workers, since the tests run in processes of their own.
     return LocalCluster(
         n_workers=jobs,
@@ -52,9 +62,7 @@ def _local_cluster(jobs: int, scratch: Path) -> LocalCluster:
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
-        local_directory=str(scratch / "dask"),
         memory_limit=0,
-        silence_logs=logging.CRITICAL + 1,
     )
 
 
