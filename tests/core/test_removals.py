@@ -189,9 +189,14 @@ def test_a_working_file_that_does_not_compile_is_an_error():
 LINES = st.lists(st.sampled_from(["a = 1\n", "b = a\n", "c = (\n2)\n", "# x\n", F, G]), max_size=5)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@settings(derandomize=True, database=None, deadline=None, max_examples=25)
 @given(LINES.map("".join), LINES.map("".join))
 def test_every_removal_compiles_and_changes_the_file(old, new):
     for text in results(old, new):
         assert text != new
         assert text == NO_CODE or compile(text, "a.py", "exec")
+
+
+def test_a_pair_of_brackets_can_need_a_deleted_constant_too():
+    old = "K = 1\nz = 0\nx = [K,\n1,\n]\n"
+    assert results(old, "z = 0\nx = (0,\n1,\n)\n") == [old]

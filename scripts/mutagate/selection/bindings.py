@@ -3,15 +3,13 @@
 import builtins
 import symtable
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from mutagate.mutants.outline import Outline
 from mutagate.mutants.syntax import reading
 
 
-@dataclass(frozen=True)
-class Bindings:
+class Bindings(NamedTuple):
     bound: frozenset[str]  # at module level
     imported: frozenset[str]
     undefined: frozenset[str]

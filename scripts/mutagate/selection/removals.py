@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain
 from operator import or_
 
 from mutagate.mutants.model import Mutant, SourceFile
@@ -97,7 +97,7 @@ class _Reverter:
         # Where a statement has moved, half of the move would lose it or run it twice.
         before, after = self._sides(index)
         moves = (n for n in nearest if self._sides(n) == (after, before) and not (before and after))
-        yield from (frozenset({index, other}) for other in chain(islice(moves, 1), nearest))
+        yield from (frozenset({index, other}) for other in chain(moves, nearest))
         yield from accumulate((frozenset({other}) for other in nearest), or_)
 
     def _split_sides(self, index: int) -> tuple[list[str], list[str]]:
