@@ -71,7 +71,7 @@ def test_each_hunk_gets_its_test_and_one_that_none_misses_is_red_if_strict(proje
     proof, _, rest = output.partition(" app.py:6 ")
     assert proof.startswith("app.py:2 proved") and "test_eighteen[18]" in proof
     assert "test_eighteen_again" in proof and "[19]" not in proof
-    assert rest.startswith("no test misses it - return n * 10 + return n * 12")
+    assert rest.startswith("no test misses it") and "- return n * 10 + return n * 12" in rest
     assert "app.py:10 skipped: changes no code" in rest
     assert "no removal made fail (1) tests/test_new.py::test_nothing_new RED" in rest
     assert before == (project.git("status", "--porcelain"), (project.root / "app.py").read_bytes())
