@@ -55,6 +55,24 @@ def test_the_printed_command_judges_only_the_rest_with_other_jobs_or_a_torn_line
     assert sorted(each[1] for each in records if each[0] == "verdict") == sorted(unbroken)
 
 
+def test_a_service_that_dies_midway_stops_the_run_and_leaves_it_resumable(small, unbroken):
+    fixture = f"""
+        import os, pytest
+        @pytest.fixture(autouse=True)
+        def service():
+            assert not os.path.exists({str(small.control / "down")!r})
+    """
+    held = hold(small.write({"conftest.py": fixture}))
+    with running(small, "run", "--jobs", "1", "--json", small.report) as run:
+        run.until(held)
+        (small.control / "hold").rename(small.control / "down")
+        assert (run.end(), small.report.exists()) == (3, False)
+    assert run.output.splitlines()[-1].startswith("COULD NOT MEASURE")
+    (small.control / "down").unlink()
+    small.mutagate("run", "--resume", run.key(), "--json", small.report)
+    assert verdicts(small.report) == unbroken
+
+
 def test_a_resume_names_all_that_differs(small):
     with running(small, "run") as run:
         key = run.key()
