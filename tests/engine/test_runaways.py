@@ -1,0 +1,134 @@
+"""Mutants that never end are stopped. Those that are merely slower are not."""
+
+import subprocess
+import sys
+
+import psutil
+
+from support.service import Service
+from support.verdicts import judge, killed, survived, timed_out
+
+LOOPS = """
+    import functools, itertools, threading, time
+
+    def count(limit):
+        done = 0
+        while done < limit:
+            done += 1000
+        return done
+
+    def find(items):
+        for index in itertools.count():
+            if index * 2 == len(items):
+                return index
+
+    def copy(items):
+        copied = []
+        for item in items:
+            copied.append(item)
+        return copied
+
+    @functools.cache
+    def fib(n):
+        return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+    def drain(stream):
+        while stream.read(1 << 20):
+            pass
+
+    def wait(pause):
+        time.sleep(pause * 0)
+        with threading.RLock() as held:
+            return "x" * 10
+"""
+TEST_LOOPS = """
+    import io, app
+
+    def test_count():
+        assert app.count(12_000_000) == 12_000_000
+
+    def test_find():
+        assert app.find([1, 2]) == 1 and app.copy([1]) == [1]
+
+    def test_fib():
+        assert app.fib(32) == 2178309
+
+    def test_drain():
+        app.drain(io.BytesIO(bytes(15_000_000)))
+
+    def test_wait():
+        assert app.wait(1)
+"""
+FILES = {"app.py": LOOPS, "test_app.py": TEST_LOOPS}
+SLOWER = [
+    survived("app.py", "+= 1000", "+= 1"),
+    survived("app.py", "@functools.cache\n", ""),
+    survived("app.py", "1 << 20", "1"),
+    survived("app.py", "pause * 0", "pause * 1"),
+]
+
+
+def test_endless_loops_are_recognised_without_waiting_for_the_time_limit(project):
+    edits = [
+        timed_out("app.py", "+= 1000", "-= 1000"),
+        timed_out("app.py", "+= 1000", "+= 0"),
+        timed_out("app.py", "done += 1000", "print('flood' * 99)"),
+        timed_out("app.py", "index * 2", "index * 4"),
+        timed_out("app.py", "copied.append", "items.append"),
+    ]
+    result = judge(project.write(FILES), edits)
+    assert all("never ends" in mutant["statusReason"] for mutant in result.mutants), result.mutants
+
+
+def test_slower_mutants_survive_even_when_the_machine_is_loaded(project):
+    command = [sys.executable, "-c", "while True: pass"]
+    load = [subprocess.Popen(command) for _ in range(2)]
+    try:
+        judge(project.write(FILES), SLOWER)
+    finally:
+        for process in load:
+            process.kill()
+            process.wait()
+
+
+def test_waits_memory_bombs_and_floods_end(project):
+    deadlock = "lock = threading.Lock(); lock.acquire(); lock.acquire()"
+    edits = [
+        timed_out("app.py", "pause * 0", "pause * 9999"),
+        timed_out("app.py", "time.sleep(pause * 0)", deadlock),
+        timed_out("app.py", '"x" * 10', "[b'x' * 10**7 + bytes(n % 2) for n in range(10**6)]"),
+        timed_out("app.py", '"x" * 10', "any(print('x' * 10**6) for _ in itertools.count())"),
+    ]
+    result = judge(project.write(FILES), edits)
+    reasons = [mutant["statusReason"] for mutant in result.mutants]
+    for reason, word in zip(reasons, ["finish", "lock", "memory", "wrote"], strict=True):
+        assert word in reason
+
+
+def test_a_timeout_in_a_door_is_confirmed_in_a_new_interpreter(project):
+    layout = '{"mutation_critical": {"app.py": "stands for a door"}}'
+    project.write(FILES | {"docs/design/layout.json": layout})
+    deadlock = "lock = threading.Lock(); lock.acquire(); lock.acquire()"
+    result = judge(project, [timed_out("app.py", "time.sleep(pause * 0)", deadlock)], "-v")
+    assert "timeout, fresh path" in result.output
+
+
+def test_orphaned_grandchildren_end_with_their_trial(project):
+    app = """
+        import subprocess, sys, client
+
+        START = "import os, time; os.setsid(); pid = os.fork(); pid and os._exit(print(pid, flush=True) or 0); time.sleep(600)"
+
+        def start(wanted=False):
+            if wanted:
+                child = subprocess.Popen([sys.executable, "-c", START], stdout=subprocess.PIPE)
+                client.ask(child.stdout.readline().decode().strip())
+            return client.ask("none") and not wanted
+    """
+    test = "import app\n\ndef test_start():\n    assert app.start()\n"
+    with Service() as service:
+        project.write({"app.py": app, "test_app.py": test} | service.client)
+        judge(project, [killed("app.py", "wanted=False", "wanted=True")])
+    orphans = [int(word) for word in service.heard if word.isdigit()]
+    assert orphans
+    assert not any(map(psutil.pid_exists, orphans))
