@@ -13,7 +13,7 @@ from mutagate.engine.worker import Worker
 from mutagate.errors import MeasureError
 from mutagate.runner.protocol import FRESH
 
-_STRIKES = 2
+_STRIKES = 3
 _DETOURS = 5  # whole runs of one mutant that teach us nothing new
 
 
@@ -22,10 +22,11 @@ def take_batch(pool: list[Case]) -> list[Case]:
     batch, rest = [], []
     lines: set[tuple[str, int]] = set()
     tests: dict[tuple[str, int], int] = defaultdict(int)
-    for case in pool:
+    for case in sorted(pool, key=lambda each: each.thorough):
         route, mutant = case.route, case.route.mutant
         own = {(mutant.path, line) for line in route.lines}
-        if tests[route.definition] & route.affected or own & lines:
+        # One that has passed every test on its own has little left that another could hide.
+        if (tests[route.definition] & route.affected and not case.thorough) or own & lines:
             rest.append(case)
         else:
             batch.append(case)

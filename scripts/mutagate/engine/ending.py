@@ -1,10 +1,10 @@
 """How one trial ended, from the events that its processes wrote."""
 
-import io
 import marshal
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from mutagate.runner.protocol import SESSION
 
@@ -22,6 +22,7 @@ class Ending:
     skipped: frozenset[str] = frozenset()
     reached: frozenset[tuple[str, int]] = frozenset()
     unsteady: bool = False  # a test passed, and then failed in the same process
+    unfit: set[str] = field(default_factory=set)  # tests that fail only when run the lean way
     refused: bool = False  # the mutant could not be swapped in
     blocked: list[str] = field(default_factory=list)
     used: set[tuple[str, str]] = field(default_factory=set)  # outside things, by kind
@@ -30,25 +31,23 @@ class Ending:
     def read(cls, stage: int, events: bytes, code: int, timeout: str) -> Self:
         ending = cls(stage, timeout=timeout, code=code)
         running = (SESSION, SESSION)
-        stream = io.BytesIO(events)
-        while stream.tell() < len(events):
-            try:
-                kind, *details = marshal.load(stream)
-            except (EOFError, ValueError, TypeError):  # killed in the middle of a write
-                break
+        for kind, *details in _records(events):
             if kind == "test":
                 running = (details[0], details[1])
-                ending.ran[details[0]] = details[1]
+                if details[0] != SESSION:
+                    ending.ran[details[0]] = details[1]
             elif kind == "failed":
                 ending.repeated = ending.repeated if ending.failed else details[2]
                 ending.failed[details[0]] = details[1]
             elif kind == "done":
-                ending.finished, running = True, (SESSION, SESSION)
+                ending.finished = True
                 ending.skipped, ending.reached = frozenset(details[0]), frozenset(details[1])
             elif kind == "runaway":
                 ending.timeout = details[0]
             elif kind == "blocked":
                 ending.blocked.append(details[0])
+            elif kind == "unfit":
+                ending.unfit.add(details[0])
             elif kind == "used":
                 ending.used.add((details[0], details[1]))
             else:
@@ -66,6 +65,14 @@ class Ending:
     def culprit(self) -> str:
         """The key of the first test, or the node id of the first file, that failed."""
         return next(iter(self.failed))
+
+
+def _records(events: bytes) -> Iterator[Any]:
+    at = 0
+    # The last one is torn if its process was killed as it wrote.
+    while (end := at + 4 + int.from_bytes(events[at : at + 4])) <= len(events):
+        yield marshal.loads(events[at + 4 : end])
+        at = end
 
 
 def without_numbers(attempt: str) -> str:

@@ -34,10 +34,12 @@ class Lab:
         self.timings: dict[str, tuple[int, float]] = defaultdict(lambda: (0, 0.0))
         self._patience: list[float] = []
         self._start_up = 0.0
+        self.whole_suite_seconds = 0.0  # of a confirmation
         self._unswappable: set[str] = set()
 
     def know(self, suite: Suite, seconds: float) -> None:
         self.suite, self.routes = suite, Routes(suite)
+        self.whole_suite_seconds = seconds / 2  # tracing about doubles it
         self._start_up = _PATIENCE + 2 * max(0.0, seconds - sum(suite.seconds))
         self._patience = [
             _PATIENCE + _SLOWDOWN * own + 2 * shared
@@ -89,6 +91,8 @@ class Lab:
             with self._timed(f"{purpose}, {path_name(used)} path"):
                 mutants = [route.mutant for route in routes]
                 ending = worker.run(used, trial, mutants, leniency=2 if generous else 1)
+        if tests is None and routes and ending.passed:
+            self.whole_suite_seconds = worker.monitor.seconds
         if ending.refused:
             self._unswappable.add(routes[0].mutant.id)
             stage = self.stage_for(routes[0])

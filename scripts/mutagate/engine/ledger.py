@@ -19,6 +19,7 @@ class Case:
     attempt: str = ""  # what containment stopped it from doing
     strikes: int = 0  # batches in which another mutant may have hidden it
     searched: int = 0  # the tests that it has passed
+    thorough: bool = False  # it has to pass every test on its own, before it joins a batch
     started: float = 0.0  # while a worker has it to itself
     _spent: float = 0.0
 

@@ -19,9 +19,12 @@ class Order:
         self._suite, self._history = suite, history
         self._numbers = {node_id: number for number, node_id in enumerate(suite.node_ids)}
         self._killers: dict[object, list[int]] = defaultdict(list)  # the latest is last
+        self._carried: dict[object, set[int]] = defaultdict(set)
         self._by_cost = lru_cache(maxsize=256)(self._rank)
 
     def learn(self, route: Route, test: int) -> None:
+        if not route.affected >> test & 1:
+            self._carried[route.definition].add(test)
         for place in _places(route):
             self._killers[place] = [*(t for t in self._killers[place][-30:] if t != test), test]
 
@@ -36,7 +39,9 @@ class Order:
         names = [route.mutant.path.rpartition("/")[2]]
         names += [*function.classes, function.name] if function else []
         last = self._numbers.get(self._history.get(route.mutant.id, ""))
-        first = [test for test in self.proven(route) if tests >> test & 1 or test == last]
+        # A neighbour's killer may see this mutant through a cache, without running its line.
+        carried = self._carried[route.definition]
+        first = [t for t in self.proven(route) if tests >> t & 1 or t == last or t in carried]
         return list(dict.fromkeys([*first, *self._by_cost(tests, " ".join(names))]))
 
     def _rank(self, tests: int, names: str) -> list[int]:

@@ -20,26 +20,16 @@ from mutagate.workspace.workspace import Workspace
 class Channel:
     def __init__(self) -> None:
         self._socket, self.far_end = socket.socketpair()
-        self._socket.setblocking(True)
         self._poll = select.poll()
         self._poll.register(self._socket, select.POLLIN)
 
-    def write(self, data: bytes) -> None:
-        self._socket.sendall(data)
-
-    def read(self, size: int) -> bytes:
-        return self._socket.recv(size, socket.MSG_WAITALL)
-
     def send(self, message: object) -> None:
-        protocol.send(self, message)
+        protocol.send(self._socket.fileno(), message)
 
     def receive(self, meanwhile: Callable[[], None]) -> Any:
         while not self._poll.poll(POLL_SECONDS * 1000):
             meanwhile()
-        return protocol.receive(self)
-
-    def flush(self) -> None:
-        """Nothing is buffered."""
+        return protocol.receive(self._socket.fileno())
 
     def close(self) -> None:
         self._socket.close()

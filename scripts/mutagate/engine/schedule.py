@@ -108,6 +108,17 @@ class Schedule:
             self._confirmation.pool.append(case)
 
     def _confirm(self, batch: list[Case], worker: Worker) -> None:
+        lab, pool = self._lab, self._confirmation.pool
+        crowded = sum(map(_keeps_others_out, batch))
+        if crowded and self._search.can_scout_all(worker, lab.whole_suite_seconds / crowded):
+            # Batches have grown so thin that it is cheaper to run every test for each survivor.
+            with lab.lock:
+                pool += batch
+                for case in filter(_keeps_others_out, list(pool)):
+                    pool.remove(case)
+                    case.thorough = True
+                    self._ledger.waiting.append(case)
+            return
         self._canaries.ensure(worker, min(map(self._confirmation.stage_for, batch)))
         self._confirmation.batch(worker, batch)
 
@@ -119,3 +130,7 @@ class Schedule:
                 "the suite does not pass again after the last kill, so the kills cannot be "
                 "believed. Look for flaky tests."
             )
+
+
+def _keeps_others_out(case: Case) -> bool:
+    return bool(case.route.affected) and not case.thorough

@@ -1,6 +1,7 @@
 """Runs one trial at a time in its workspace: in a fork of a template, or in a new interpreter."""
 
 import contextlib
+import marshal
 import os
 import shutil
 import threading
@@ -123,9 +124,9 @@ class Worker:
         channel = self._template.channels[stage + 1]
         if "swap" in trial and (stage, trial["swap"]["path"]) not in self._prepared:
             self._prepared.add((stage, trial["swap"]["path"]))
-            channel.send(("prepare", trial["swap"]["path"], _encoded(mutants[0].file, [])))
+            channel.send(("prepare", (trial["swap"]["path"], _encoded(mutants[0].file, []))))
         self._lay_out(self._states[stage], mutants)
-        channel.send(("run", trial))
+        channel.send(("run", marshal.dumps(trial)))
         pid = channel.receive(self._check_stop)
         code: int = channel.receive(self._watch(pid, keeper=False))
         return code

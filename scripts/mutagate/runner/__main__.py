@@ -8,6 +8,7 @@ from .processes import fork_under_keeper
 def main() -> int:
     slot, redirect, guard = vars(sys.modules[__package__ or ""])["entered"]
     launch = slot.read("launch")
+    guard.armed = False
     if launch["lifeline"] >= 0:
         fork_under_keeper(launch["lifeline"], launch["linux"])
     from .stages import Stages

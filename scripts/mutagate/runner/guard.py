@@ -28,6 +28,7 @@ class Guard:
         self._resolved: set[str] = set()
         self._own = tuple(path + os.sep for path in (*slot.writable[:2], *DEVICES))
         self._allowed = tuple(path.rstrip(os.sep) + os.sep for path in slot.writable[2:])
+        self.armed = True  # a keeper or a server ends processes that are not its trial's
         self.spawned = False
         self.outside_database = ""
         self.on_network: Callable[[], None] = lambda: None
@@ -136,7 +137,7 @@ class Guard:
                     self.outside_database = real
 
     def _signal(self, pid: int, number: int) -> None:
-        if number and pid not in (0, os.getpid()):
+        if number and self.armed and pid not in (0, os.getpid()):
             from .processes import strangers
 
             if others := strangers(pid, self._slot.engine_pid):

@@ -1,6 +1,8 @@
 """The only user of pytest's private names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import pytest
@@ -38,3 +40,39 @@ def discard_captured_output(config: pytest.Config) -> None:
         if (file := getattr(getattr(capture, name, None), "tmpfile", None)) is not None:
             file.seek(0)
             file.truncate()
+
+
+@contextmanager
+def fresh_request(item: Any) -> Iterator[None]:
+    """What pytest's own protocol does around a test's three phases."""
+    if not item._request:
+        item._initrequest()
+    # pytest would pass each plain parameter through its whole machinery for fixtures.
+    for name, value in item.callspec.params.items() if hasattr(item, "callspec") else ():
+        definitions = item._fixtureinfo.name2fixturedefs.get(name)
+        if definitions and definitions[-1].func.__name__ == "get_direct_param_fixture_func":
+            item.funcargs[name] = value
+    try:
+        yield
+    finally:
+        item._request, item.funcargs = False, None
+
+
+def take_unittest_errors(item: pytest.Item) -> bool:
+    """A TestCase raises nothing: pytest keeps its errors for the report."""
+    errors = vars(item).pop("_excinfo", None) or ()
+    return any(not isinstance(each.value, pytest.skip.Exception) for each in errors)
+
+
+def remember_hooks(session: pytest.Session) -> None:
+    """After collection, the conftest files that apply to a path no longer change."""
+    vars(session)["gethookproxy"] = cache(session.gethookproxy)
+
+
+def mute_terminal(config: pytest.Config) -> None:
+    """Stop its work for each test. Other plugins can still find it."""
+    terminal = config.pluginmanager.get_plugin("terminalreporter")
+    hooks = config.hook
+    for hook in (hooks.pytest_runtest_logstart, hooks.pytest_runtest_logreport):
+        if any(each.plugin is terminal for each in hook.get_hookimpls()):
+            hook._remove_plugin(terminal)

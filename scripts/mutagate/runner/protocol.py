@@ -2,7 +2,9 @@
 
 import marshal
 from collections.abc import Iterator
-from typing import Any, Final, NotRequired, Protocol, TypedDict
+from typing import Any, Final, NotRequired, TypedDict
+
+from .unpatched import os
 
 # The points of pytest's start-up at which a template can stop and fork. Code that first runs after
 # point N "has stage N": a mutant of it can be forked from N, or from any earlier point.
@@ -47,6 +49,7 @@ class Extras(TypedDict, total=False):
     stop_on: list[str]  # go on after a failure of any other test
     repeat_failure: bool  # if the first test fails, run it again in the same process
     repeat_pass: bool
+    scout: list[str]  # run tests after the first the lean way, but for these
     verbose: bool  # let pytest explain failures
     offline: bool  # the kernel refuses every TCP connection
     leave_on_network: bool
@@ -90,20 +93,21 @@ def members(tests: int) -> Iterator[int]:
         yield at
 
 
-class Stream(Protocol):
-    def read(self, size: int, /) -> bytes: ...
-    def write(self, data: bytes, /) -> object: ...
-    def flush(self) -> None: ...
-
-
-def send(stream: Stream, message: Any) -> None:
+def send(descriptor: int, message: Any) -> None:
     payload = marshal.dumps(message)
-    stream.write(len(payload).to_bytes(4) + payload)
-    stream.flush()
+    payload = len(payload).to_bytes(4) + payload
+    while payload:
+        payload = payload[os.write(descriptor, payload) :]
 
 
-def receive(stream: Stream) -> Any:
-    header = stream.read(4)
-    if len(header) < 4:
-        raise EOFError
-    return marshal.loads(stream.read(int.from_bytes(header)))
+def receive(descriptor: int) -> Any:
+    return marshal.loads(_read(descriptor, int.from_bytes(_read(descriptor, 4))))
+
+
+def _read(descriptor: int, size: int) -> bytes:
+    data = b""
+    while len(data) < size:
+        if not (more := os.read(descriptor, size - len(data))):
+            raise EOFError
+        data += more
+    return data

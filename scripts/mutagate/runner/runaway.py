@@ -52,9 +52,6 @@ class Watchdog:
         if hasattr(signal, "setitimer"):
             signal.setitimer(signal.ITIMER_VIRTUAL, self._patience)
 
-    def disarm(self) -> None:
-        self.arm(None)
-
     def _glance(self, _: int, frame: FrameType | None) -> None:
         if not self._watching:
             if not (other_threads() or sys.gettrace() or sys.getprofile()):

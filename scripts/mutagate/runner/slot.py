@@ -32,13 +32,17 @@ class Slot:
 
     def emit(self, *event: object) -> None:
         """Tell the engine. It reads these once the trial has ended, however it ended."""
-        self.write("events", event, os.O_APPEND)
+        record = marshal.dumps(event)
+        self._put("events", len(record).to_bytes(4) + record, os.O_APPEND)
 
     def write(self, name: str, value: "Any", mode: int = os.O_TRUNC) -> None:
+        self._put(name, marshal.dumps(value), mode)
+
+    def _put(self, name: str, content: bytes, mode: int) -> None:
         # Opened each time: tests count descriptors, and close those that they do not know.
         descriptor = os.open(self.file(name), os.O_WRONLY | os.O_CREAT | mode | _BINARY, 0o600)
         try:
-            os.write(descriptor, marshal.dumps(value))
+            os.write(descriptor, content)
         finally:
             os.close(descriptor)
 

@@ -27,11 +27,11 @@ class Stages:
     def __init__(self, slot: Slot, redirect: Redirect, guard: Guard, launch: Launch) -> None:
         self._slot, self._guard, self._launch = slot, guard, launch
         self._compiler = Compiler(slot)
-        self._plugins: list[object] = [Neutral(), self]
+        self._run = TrialRun(slot, guard, self._compiler)
+        self._plugins: list[object] = [Neutral(), self, self._run]
         self._config: pytest.Config | None = None
         self._template: Template | None = None
         self._baseline: Baseline | None = None
-        self._run: TrialRun | None = None
         self._trial = Trial(tests=None)
         self._rules: dict[bool, Any] = {}
         if launch["landlock"]:
@@ -55,8 +55,7 @@ class Stages:
         code = pytest.main(sys.argv[1:], self._plugins)
         if self._baseline:
             self._baseline.finish()
-        if self._run:
-            self._run.report()
+        self._run.report()
         return int(code)
 
     @pytest.hookimpl(tryfirst=True)
@@ -73,29 +72,32 @@ class Stages:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, Any]:
         items = dict(zip(keys_of(session.items), session.items, strict=True))
+        internals.remember_hooks(session)
+        self._run.collected(session.config, items)
         if self._baseline:
             self._baseline.collected(session.items)
         # Fixtures read this. Set any earlier, it would make plugins wait for a controller.
         if self._launch["xdist"]:
             vars(session.config)["workerinput"] = self._launch["xdist"]
         self._reach(COLLECTED)
-        if self._template and not self._run:
+        if self._template and not self._run.begun:
             for key, name in self._template.fixtures:
                 internals.set_up_session_fixture(items[key], name)
             self._reach(FIXTURES)
-        assert self._run
         if self._trial["tests"] is not None:
-            self._run.run(session, items)
-        self._run.watch(items)
+            self._run.run_chosen(session, self._trial["tests"])
+        self._run.watch_whole_suite()
         try:
-            return (yield)
+            result = yield
         finally:
             vars(session.config).pop("workerinput", None)
+        self._run.suite_ended()
+        return result
 
     def _reach(self, stage: int) -> None:
         if self._baseline:
             self._baseline.reach(stage)
-        if self._template and not self._run and (trial := self._template.pause(stage)):
+        if self._template and not self._run.begun and (trial := self._template.pause(stage)):
             self._begin(trial)
 
     def _begin(self, trial: Trial) -> None:
@@ -108,16 +110,14 @@ class Stages:
                 rules.close()
         if trial.get("leave_on_network"):
             self._guard.on_network = lambda: os._exit(1)
-        self._guard.spawned = False
+        self._guard.armed, self._guard.spawned = True, False
         self._compiler.keep = not trial.get("mutated")
         if "probes" in trial:
             self._compiler.probe(trial["probes"])
         if self._template and not self._template.swap(trial):
             self._slot.emit("refused")
             os._exit(0)
-        self._run = TrialRun(self._slot, self._guard, self._compiler, trial)
-        self._run.begin_start_up()
-        self._register(self._run)
+        self._run.begin(trial)
         if "files" in trial:
             self._register(OnlyThese(trial["tests"] or [], trial["files"]))
         if "trace" in trial:

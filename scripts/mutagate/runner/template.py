@@ -4,13 +4,13 @@ import contextlib
 import fcntl
 import gc
 import importlib
+import marshal
 import os
 import stat
 import sys
 import warnings
 from _thread import _count as other_threads
-from collections.abc import Callable, Iterator
-from typing import IO
+from collections.abc import Callable
 
 from .compiled import Compiler
 from .processes import adopt_orphans, descendants, end_children, end_group
@@ -37,62 +37,51 @@ class Template:
         """Returns a trial in each fork of this stage's server, and None to go on starting up."""
         if stage == CONFIGURED:
             self._harmless = self._shared_state()  # pytest's capture files
-        hazard = self._hazard()
-        if not hazard:
-            if not (server := _fork()):
-                return self._serve(self._descriptors[stage + 1])
-            self._servers.add(server)
-        with self._streams(self._descriptors[0]) as (requests, replies):
-            send(replies, hazard)
-            self.fixtures = receive(requests)
+        try:
+            if not (hazard := self._hazard()):
+                sys.stdout.flush()
+                with _no_fork_warning():
+                    if not (server := os.fork()):
+                        return self._serve(self._descriptors[stage + 1])
+                self._servers.add(server)
+            send(self._descriptors[0], hazard)
+            self.fixtures = receive(self._descriptors[0])
+        except (EOFError, ConnectionError):
+            os._exit(0)
         return None
 
     def swap(self, trial: Trial) -> bool:
-        return "swap" not in trial or (
-            self._functions is not None and self._functions.swap(trial["swap"])
-        )
+        return "swap" not in trial or bool(self._functions and self._functions.swap(trial["swap"]))
 
-    def _serve(self, descriptor: int) -> Trial:
+    def _serve(self, channel: int) -> Trial:
+        """Each page that this loop writes to is copied again after every fork, so it does little."""
         self._servers = set()
         if self._launch["linux"]:
             adopt_orphans()
-        with self._streams(descriptor) as (requests, replies):
-            while True:
-                kind, *details = receive(requests)
-                if kind == "preload":
-                    self._preload(*details)
-                    send(replies, self._hazard())
-                    continue
-                if kind == "prepare":
-                    self._functions = self._functions or Functions(self._slot, self._compiler)
-                    self._functions.prepare(*details)
-                    continue
+        while True:
+            kind, detail = receive(channel)
+            if kind == "preload":
+                self._preload(detail)
+                send(channel, self._hazard())
+            elif kind == "prepare":
+                self._functions = self._functions or Functions(self._slot, self._compiler)
+                self._functions.prepare(*detail)
+            else:
                 # Without this, a collection in the fork would copy every page of the heap.
                 gc.freeze()
-                if not (child := _fork()):
+                if not (child := os.fork()):
                     break
-                send(replies, child)
+                send(channel, child)
                 code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
                 end_group(child)
                 end_children()
                 if code:
                     self.tidy()
-                send(replies, code)
+                send(channel, code)
         for descriptor in self._descriptors:
             os.close(descriptor)
-        trial: Trial = details[0]
+        trial: Trial = marshal.loads(detail)
         return trial
-
-    @contextlib.contextmanager
-    def _streams(self, descriptor: int) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        try:
-            with (
-                open(descriptor, "rb", closefd=False) as requests,
-                open(descriptor, "wb", closefd=False) as replies,
-            ):
-                yield requests, replies
-        except (EOFError, ConnectionError):
-            os._exit(0)
 
     def _preload(self, names: list[str]) -> None:
         self._redirect.refuse_project = True
@@ -126,8 +115,6 @@ class Template:
         return found
 
 
-def _fork() -> int:
-    sys.stdout.flush()
-    # Python warns of native threads too, such as those of BLAS, which prepare for a fork.
-    with warnings.catch_warnings(action="ignore"):
-        return os.fork()
+def _no_fork_warning() -> "warnings.catch_warnings[None]":
+    """Python warns of native threads too, such as those of BLAS, which prepare for a fork."""
+    return warnings.catch_warnings(action="ignore")

@@ -10,6 +10,7 @@ from . import internals
 from .compiled import Compiler
 from .denials import refusal_behind, refusal_in
 from .guard import Guard
+from .lean import Lean
 from .protocol import SESSION, Trial
 from .runaway import Watchdog
 from .slot import Slot
@@ -20,56 +21,84 @@ _REPEAT_SECONDS = 0.02  # after the first repeat, no more are started once this 
 
 
 class TrialRun:
-    def __init__(self, slot: Slot, guard: Guard, compiler: Compiler, trial: Trial) -> None:
-        self._slot, self._guard, self._compiler, self._trial = slot, guard, compiler, trial
-        self._pid = os.getpid()
-        self._clock = [time.perf_counter]  # out of the reach of libraries that freeze time
-        self._ignored = set(trial.get("ignore", ()))
-        self._keys: dict[pytest.Item, str] = {}
-        self._patience: dict[str, float] = {}
-        self._key = SESSION
-        self._failed = False
-        self._skipped: list[str] = []
-        self._watchdog = Watchdog(slot, self._give_up) if "patience" in trial else None
+    """Made once, in the template: registering a plugin costs more than running a test."""
 
-    def run(self, session: pytest.Session, items: dict[str, pytest.Item]) -> NoReturn:
-        """Run the chosen tests, and leave without pytest's summary or Python's clean-up."""
-        keys = self._trial["tests"] or []
-        patience = dict(zip(keys, self._trial.get("patience", ()), strict=False))
-        chosen = [(key, items[key]) for key in keys if key in items]
-        for index, (key, item) in enumerate(chosen):
+    def __init__(self, slot: Slot, guard: Guard, compiler: Compiler) -> None:
+        self._slot, self._guard, self._compiler = slot, guard, compiler
+        self._watchdog = Watchdog(slot, self._give_up)
+        self._trial = Trial(tests=None, verbose=True)
+        self._pid = 0  # until there is a trial
+        self._clock = [time.perf_counter]  # out of the reach of libraries that freeze time
+        self._items: dict[str, pytest.Item] = {}
+        self._numbers: dict[pytest.Item, tuple[int, str]] = {}
+        self._lean: Lean | None = None
+        self._scouting = self._failed = False
+        self._key = SESSION
+        self._skipped: list[str] = []
+
+    @property
+    def begun(self) -> bool:
+        return bool(self._pid)
+
+    def begin(self, trial: Trial) -> None:
+        self._trial, self._pid = trial, os.getpid()
+        self._watchdog.arm(trial.get("start_up_patience"))
+
+    def collected(self, config: pytest.Config, items: dict[str, pytest.Item]) -> None:
+        self._items = items
+        if not self.begun or self._trial.get("scout") is not None:
+            self._lean = Lean(config, list(items.values()))
+
+    def run_chosen(self, session: pytest.Session, keys: list[str]) -> NoReturn:
+        """Leaves without pytest's summary or Python's clean-up."""
+        trial = self._trial
+        internals.mute_terminal(session.config)
+        chosen = [(at, key, self._items[key]) for at, key in enumerate(keys) if key in self._items]
+        unfit = set(trial.get("scout") or ())
+        for index, (number, key, item) in enumerate(chosen):
             # Naming the parent as next keeps the wider fixtures for a repeat.
-            following = chosen[index + 1][1] if index + 1 < len(chosen) else item.parent
-            self._begin(key, item, patience.get(key))
+            following = chosen[index + 1][2] if index + 1 < len(chosen) else item.parent
+            self._announce(number, key, item)
+            scout = bool(index and self._lean and item in self._lean.fit and "scout" in trial)
+            scout = scout and key not in unfit
+            if scout and not self._fails(item, following, scout=True):
+                continue
             if self._fails(item, following):
-                again = self._trial.get("repeat_failure") and index == 0
+                again = trial.get("repeat_failure") and not index
                 self._record_failure(item.nodeid, bool(again and self._fails(item, following)))
                 if self._must_stop():
                     break
-            elif self._trial.get("repeat_pass") and not self._keeps_passing(item, following):
+            elif scout:
+                self._slot.emit("unfit", key)
+            elif trial.get("repeat_pass") and not self._keeps_passing(item, following):
                 self._slot.emit("unsteady")
-        self._leave(session, chosen[-1][1].nodeid if chosen else "")
+        self._leave(session, chosen[-1][2].nodeid if chosen else "")
 
-    def watch(self, items: dict[str, pytest.Item]) -> None:
-        """For the whole suite, which pytest's own loop runs."""
-        self._keys = {item: key for key, item in items.items()}
-        self._patience = dict(zip(items, self._trial.get("patience", ()), strict=False))
+    def watch_whole_suite(self) -> None:
+        """pytest's own loop runs it."""
+        self._numbers = {item: (at, key) for at, (key, item) in enumerate(self._items.items())}
+
+    def suite_ended(self) -> None:
+        self._watchdog.arm(None)
+        self._slot.emit("test", SESSION, SESSION)
 
     def report(self) -> None:
-        if self._watchdog:
-            self._watchdog.disarm()
+        self._watchdog.arm(None)
         if os.getpid() == self._pid:
             self._slot.emit("done", self._skipped, list(self._compiler.reached))
 
-    def begin_start_up(self) -> None:
-        if self._watchdog:
-            self._watchdog.arm(self._trial.get("start_up_patience"))
+    @pytest.hookimpl(tryfirst=True, specname="pytest_runtest_protocol")
+    def pytest_scout(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+        if not (self._scouting and self._lean):
+            return None
+        self._failed = not self._lean.passes(item, nextitem) or self._failed
+        return True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        if item not in self._keys:
+        if item not in self._numbers:
             return (yield)
-        self._begin(self._keys[item], item, self._patience.get(self._keys[item]))
+        self._announce(*self._numbers[item], item)
         result = yield
         if self._failed:
             self._record_failure(item.nodeid)
@@ -81,17 +110,19 @@ class TrialRun:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.failed and self._key in self._ignored:
+        if report.failed and self._key in self._trial.get("ignore", ()):
             report.outcome, report.longrepr = "skipped", ("", 0, "not believed")
         elif report.failed:
             self._failed = True
-            if refusal := refusal_in(report.capstdout + report.capstderr, self._guard):
-                self._slot.emit("blocked", refusal)
+            if self._guard.spawned:
+                self._note_refusal(refusal_in(report.capstdout + report.capstderr, self._guard))
         elif report.skipped and not hasattr(report, "wasxfail"):
             self._skipped.append(self._key)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        if not self.begun:
+            return (yield)
         if not self._trial.get("verbose"):
             internals.explain_failures_with(collector, self._explain)
         if isinstance(collector, pytest.File):
@@ -106,19 +137,19 @@ class TrialRun:
         return report
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
-        if self._trial.get("verbose") and call.excinfo:
+        if self.begun and self._trial.get("verbose") and call.excinfo:
             self._explain(call.excinfo.value)
 
-    def _begin(self, key: str, item: pytest.Item, patience: float | None) -> None:
+    def _announce(self, number: int, key: str, item: pytest.Item) -> None:
         self._key, self._failed = key, False
         self._slot.emit("test", key, item.nodeid)
         if not self._trial.get("verbose"):
             internals.explain_failures_with(item, self._explain)
-        if self._watchdog:
-            self._watchdog.arm(patience)
+        if patience := self._trial.get("patience"):
+            self._watchdog.arm(patience[number] if number < len(patience) else None)
 
-    def _fails(self, item: pytest.Item, following: Any) -> bool:
-        self._failed = False
+    def _fails(self, item: pytest.Item, following: Any, scout: bool = False) -> bool:
+        self._failed, self._scouting = False, scout
         # The hook, not runtestprotocol(): its wrappers apply the warning filters.
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         return self._failed
@@ -134,9 +165,12 @@ class TrialRun:
         return True
 
     def _explain(self, error: BaseException) -> str:
-        if refusal := refusal_behind(error, self._guard):
-            self._slot.emit("blocked", refusal)
+        self._note_refusal(refusal_behind(error, self._guard))
         return type(error).__name__
+
+    def _note_refusal(self, attempt: str) -> None:
+        if attempt:
+            self._slot.emit("blocked", attempt)
 
     def _must_stop(self) -> bool:
         return "stop_on" not in self._trial or self._key in self._trial["stop_on"]
@@ -151,7 +185,7 @@ class TrialRun:
             # Fixtures may hold things that are not ours to abandon, such as a database.
             internals.tear_down(session)
         except BaseException:
-            if not self._failed and self._key not in self._ignored:
+            if not self._failed and self._key not in self._trial.get("ignore", ()):
                 self._record_failure(node_id)
         self.report()
         os._exit(0)
