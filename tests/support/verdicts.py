@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import subprocess
 import tokenize
 from dataclasses import dataclass
@@ -112,6 +113,7 @@ def plain_pytest_passes(project, edit, arguments=(), env=None):
     finally:
         project.git("checkout", "-q", ".")
         project.git("clean", "-fdq")
+        shutil.rmtree(project.root / ".hypothesis", ignore_errors=True)  # it ignores itself
 
 
 def agree(project, edits, *pytest_args, plain_args=None, plain_env=None):

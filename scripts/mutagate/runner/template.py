@@ -54,7 +54,7 @@ class Template:
         return "swap" not in trial or bool(self._functions and self._functions.swap(trial["swap"]))
 
     def _serve(self, channel: int) -> Trial:
-        """Each page that this loop writes to is copied again after every fork, so it does little."""
+        """Each page that this loop writes to is copied after every fork, so it does little."""
         self._servers = set()
         if self._launch["linux"]:
             adopt_orphans()

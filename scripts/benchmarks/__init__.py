@@ -1,0 +1,1 @@
+"""The benchmark's projects, peers and rows. No part of the installed package."""
