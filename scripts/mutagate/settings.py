@@ -76,5 +76,5 @@ def _checked(key: str, value: Any, origin: str) -> Any:
         case float(), int() | float() if not isinstance(value, bool) and 0 <= value <= 100:
             return float(value)
     kinds = {tuple: "a list of strings", str: "a string", float: "a number from 0 to 100"}
-    wanted = kinds[type(defaults[key])]  # type: ignore[index]
+    wanted = kinds[type(defaults[key])]
     raise UsageError(f"{origin}: tool.mutagate.{key} must be {wanted}, not {value!r}.")

@@ -56,7 +56,7 @@ def test_python_cannot_change_files_outside_and_is_not_credited_for_trying(proje
 
 
 @needs_landlock
-def test_the_kernel_stops_other_programs(project, victim):
+def test_the_kernel_stops_other_programs(project, measured, victim):
     file = str(victim / "file")
     actions = [
         f"subprocess.run(['rm', {file!r}], check=True)",

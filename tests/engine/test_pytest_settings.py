@@ -33,7 +33,7 @@ def test_shuffling_and_reruns_are_switched_off(project):
     agree(project, calc_edits(), plain_args=["--randomly-dont-reorganize", "--reruns=0"])
 
 
-def test_a_warning_kills_where_warnings_are_errors(project):
+def test_a_warning_kills_where_warnings_are_errors(project, measured):
     app = """
         import warnings
 
@@ -80,7 +80,7 @@ def test_doctests_kill(project):
     agree(project, [*edits, survived("app.py", "a + b", "b + a")], "--doctest-modules")
 
 
-def test_unittest_classes_and_subtests_kill(project):
+def test_unittest_classes_and_subtests_kill(project, measured):
     test = """
         import unittest, calc
 
@@ -116,7 +116,7 @@ def test_only_a_strict_xfail_kills_by_passing(project):
     agree(project.write({"calc.py": CALC, "test_calc.py": test}), calc_edits())
 
 
-def test_ids_may_be_random_or_come_from_the_mutated_constant(project):
+def test_ids_may_be_random_or_come_from_the_mutated_constant(project, measured):
     test = """
         import uuid, pytest, calc
 

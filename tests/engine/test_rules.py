@@ -22,7 +22,7 @@ from support.verdicts import (
 HARMLESS = [survived("calc.py", "10", str(number)) for number in range(11, 17)]
 
 
-def test_a_kill_names_the_test_or_the_file_whose_collection_fails(project):
+def test_a_kill_names_the_test_or_the_file_whose_collection_fails(project, measured):
     edits = [killed("calc.py", "a + b", "a - b"), killed("calc.py", "def add", "def sum")]
     result = judge(project.write(SIMPLE), edits)
     assert [m["killedBy"] for m in result.mutants] == [["test_calc.py::test_add"], ["test_calc.py"]]
@@ -40,7 +40,7 @@ def test_an_uncovered_mutant_is_still_shown_to_the_whole_suite(project):
     judge(project, [killed("calc.py", "tidy", "XX"), uncovered("calc.py", "tidy", "neat")])
 
 
-def test_a_red_baseline_shows_pytests_failure_and_keeps_the_earlier_report(project):
+def test_a_red_baseline_shows_pytests_failure_and_keeps_the_earlier_report(project, measured):
     judge(project.write(SIMPLE), calc_edits())
     report = project.root.parent / "judged.json"
     before = report.read_bytes()
@@ -179,7 +179,7 @@ def asking(condition):
 
 
 @pytest.mark.parametrize("condition", ["int(count) % 3", "count != '1'"], ids=["often", "at first"])
-def test_a_flaky_test_never_kills_and_is_named(project, condition):
+def test_a_flaky_test_never_kills_and_is_named(project, measured, condition):
     with Service() as service:
         project.write({"calc.py": CALC, "test_calc.py": asking(condition)} | service.client)
         result = judge(project, [*HARMLESS, killed("calc.py", "a + b", "a - b")], "--jobs", "1")

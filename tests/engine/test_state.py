@@ -36,7 +36,7 @@ TEST_CACHED = """
 """
 
 
-def test_a_cache_carries_a_mutant_to_a_test_that_never_runs_its_line(project):
+def test_a_cache_carries_a_mutant_to_a_test_that_never_runs_its_line(project, measured):
     project.write({"app.py": CACHED, "test_app.py": TEST_CACHED})
     edits = [killed("app.py", "up = 1", "up = 2"), killed("app.py", "[10,", "[11,")]
     result = agree(project, [*edits, survived("app.py", "20]", "21]")])
@@ -77,7 +77,7 @@ def test_a_mutant_that_another_hides_from_the_tests_is_confirmed_again(project):
     judge(project, edits, "--jobs", "1")
 
 
-def test_wide_fixtures_carry_a_mutant_to_every_test_that_uses_them(project):
+def test_wide_fixtures_carry_a_mutant_to_every_test_that_uses_them(project, measured):
     test = """
         import pytest, time, calc
 
@@ -133,7 +133,7 @@ def test_a_test_that_passes_only_once_in_a_process_still_kills(project):
     assert "flaky" not in result.output.lower()
 
 
-def test_a_function_used_at_import_and_later_is_mutated_for_both(project):
+def test_a_function_used_at_import_and_later_is_mutated_for_both(project, measured):
     app = """
         def scale(n, factor=2):
             return n * factor
@@ -198,7 +198,7 @@ def test_a_thread_pool_started_at_import_is_not_forked(project):
     assert "a thread is running" in result.output
 
 
-def test_a_file_opened_at_import_is_not_shared_between_forks(project):
+def test_a_file_opened_at_import_is_not_shared_between_forks(project, measured):
     test = """
         import calc
 

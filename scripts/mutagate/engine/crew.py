@@ -5,8 +5,6 @@ import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import mkdtemp
 from typing import TypeVar
 
 from mutagate.engine.api import EngineOptions
@@ -38,7 +36,7 @@ class Crew:
         if number not in self._workers:
             options = self._options
             workspace = Workspace(
-                Path(mkdtemp(prefix="", dir=self._snapshot.scratch)).resolve(),
+                self._snapshot.scratch.resolve() / str(options.first_worker + number),
                 self._snapshot,
                 options.targets,
                 self._imports,

@@ -91,5 +91,9 @@ class Ledger:
                         self._lab.listener.judged(kill.case.route.mutant, Outcome())
                 kills[:] = [kill for kill in kills if key not in (None, kill.key)]
 
+    def killers(self) -> set[str]:
+        with self._lab.lock:
+            return {kill.key for kill in self._released}
+
     def _covering(self, case: Case) -> tuple[str, ...]:
         return self._lab.suite.names(case.route.running or case.route.affected)

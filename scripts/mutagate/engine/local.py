@@ -111,7 +111,10 @@ class Engine:
     @property
     def flaky(self) -> list[str]:
         conditions = self._lab.conditions
-        return sorted(map(self._lab.suite.name, conditions.flaky | conditions.suspect))
+        keys = conditions.flaky | conditions.suspect
+        if keys and self._baseline:
+            keys -= self._schedule.ledger.killers()
+        return sorted(map(self._lab.suite.name, keys)) 
 
     def timings(self) -> dict[str, tuple[int, float]]:
         return dict(self._lab.timings)

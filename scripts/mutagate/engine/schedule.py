@@ -29,22 +29,22 @@ _FINAL_TRIES = 5
 class Schedule:
     def __init__(self, lab: Lab, order: Order, canaries: Canaries) -> None:
         self._lab, self._canaries = lab, canaries
-        self._ledger = Ledger(lab)
-        self.controls = Controls(lab, self._ledger)
-        witnesses = Witnesses(lab, self._ledger, self.controls, order)
+        self.ledger = Ledger(lab)
+        self.controls = Controls(lab, self.ledger)
+        witnesses = Witnesses(lab, self.ledger, self.controls, order)
         self._search = Search(lab, order, self.controls, witnesses)
-        self._confirmation = Confirmation(lab, self._ledger, self.controls, witnesses, self._search)
+        self._confirmation = Confirmation(lab, self.ledger, self.controls, witnesses, self._search)
         self._changed = threading.Condition(lab.lock)
         self._busy = self._final_tries = 0
         self._due: dict[str, float] = {}
 
     def judge(self, cases: Iterable[Case]) -> None:
-        self._ledger.waiting += cases
+        self.ledger.waiting += cases
         now = time.monotonic()
         self._due = {"recheck": now + _RECHECK_SECONDS, "batch": now + _BATCH_SECONDS}
         self._final_tries = 0
         # A worker costs a start-up, which one mutant would not repay.
-        self._lab.crew.each(max(2, len(self._ledger.waiting) // 2), self._work)
+        self._lab.crew.each(max(2, len(self.ledger.waiting) // 2), self._work)
 
     def _work(self, number: int) -> None:
         while task := self._next(number):
@@ -71,7 +71,7 @@ class Schedule:
         return None
 
     def _choose(self) -> Task | None:
-        ledger, pool, now = self._ledger, self._confirmation.pool, time.monotonic()
+        ledger, pool, now = self.ledger, self._confirmation.pool, time.monotonic()
         if ledger.held and now > self._due["recheck"]:
             return self._paced("recheck", _RECHECK_SECONDS, self.controls.recheck)
         if pool and (not ledger.waiting or now > self._due["batch"]):
@@ -114,10 +114,11 @@ class Schedule:
             # Batches have grown so thin that it is cheaper to run every test for each survivor.
             with lab.lock:
                 pool += batch
-                for case in filter(_keeps_others_out, list(pool)):
-                    pool.remove(case)
+                moved = [case for case in pool if _keeps_others_out(case)]
+                pool[:] = [case for case in pool if not _keeps_others_out(case)]
+                for case in moved:
                     case.thorough = True
-                    self._ledger.waiting.append(case)
+                self.ledger.waiting += moved
             return
         self._canaries.ensure(worker, min(map(self._confirmation.stage_for, batch)))
         self._confirmation.batch(worker, batch)

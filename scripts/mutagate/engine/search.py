@@ -68,9 +68,10 @@ class Search:
     def _try(self, worker: Worker, case: Case, tests: list[int]) -> Ending:
         lab, route = self._lab, case.route
         stage = lab.stage_for(route)
-        # The fresh engine is the reference, and takes no short cut.
-        extras = Extras() if stage == FRESH else Extras(scout=[*self._unfit])
-        ending = lab.run(worker, "search", stage, tests, [route], repeat_failure=True, **extras)
+        extras = Extras(repeat_failure=True)
+        if stage != FRESH:  # the reference takes no short cut
+            extras["scout"] = [*self._unfit]
+        ending = lab.run(worker, "search", stage, tests, [route], **extras)
         if ending.unfit:  # or the mutant fails such a test only the first time
             self._unfit |= ending.unfit
             case.solo = True

@@ -8,7 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mutagate.engine.conditions import Conditions
 from mutagate.engine.ending import Ending
@@ -126,7 +126,7 @@ class Worker:
             self._prepared.add((stage, trial["swap"]["path"]))
             channel.send(("prepare", (trial["swap"]["path"], _encoded(mutants[0].file, []))))
         self._lay_out(self._states[stage], mutants)
-        channel.send(("run", marshal.dumps(trial)))
+        channel.send(("run", marshal.dumps(cast(Any, trial))))
         pid = channel.receive(self._check_stop)
         code: int = channel.receive(self._watch(pid, keeper=False))
         return code

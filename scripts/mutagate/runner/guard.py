@@ -32,9 +32,7 @@ class Guard:
         self.spawned = False
         self.outside_database = ""
         self.on_network: Callable[[], None] = lambda: None
-
-    def install(self) -> None:
-        checks: dict[str, Callable[..., None]] = {
+        self.checks: dict[str, Callable[..., None]] = {
             "open": self._open,
             "os.mkdir": lambda path, _, folder: self._create(path, folder),
             "os.symlink": lambda _, path, folder: self._create(path, folder),
@@ -59,7 +57,9 @@ class Guard:
             "socket.gethostbyname": self._look_up,
             **dict.fromkeys(_SPAWNS, self._spawn),
         }
-        busy = self._busy
+
+    def install(self) -> None:
+        checks, busy = self.checks, self._busy
 
         def hook(event: str, arguments: "tuple[Any, ...]") -> None:
             if event in checks and get_ident() not in busy:

@@ -31,18 +31,18 @@ def kill(processes: list[psutil.Process]) -> None:
             process.kill()
 
 
-def end_group(pid: int) -> None:
+def wait_and_clean_up(child: int) -> int:
+    """Its exit code, once every process that it left behind has ended too."""
+    while (ended := os.wait())[0] != child:  # adopted orphans must not linger as zombies
+        pass
     with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGKILL)
-
-
-def end_children() -> None:
-    """Costs one system call where there are none."""
+        os.killpg(child, signal.SIGKILL)
     with contextlib.suppress(ChildProcessError):
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
                 kill(descendants(os.getpid()))
-                os.waitpid(-1, 0)
+                os.wait()
+    return os.waitstatus_to_exitcode(ended[1])
 
 
 def fork_under_keeper(lifeline: int, linux: bool) -> None:
@@ -61,11 +61,7 @@ def fork_under_keeper(lifeline: int, linux: bool) -> None:
         kill(descendants(os.getpid()))
 
     threading.Thread(target=watch_engine, daemon=True).start()
-    while (ended := os.wait())[0] != child:
-        pass
-    end_group(child)
-    end_children()
-    code = os.waitstatus_to_exitcode(ended[1])
+    code = wait_and_clean_up(child)
     os._exit(code if code >= 0 else 128 - code)
 
 

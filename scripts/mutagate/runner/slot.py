@@ -30,7 +30,7 @@ class Slot:
     def holds(self, path: str) -> bool:
         return path.startswith(self.tree + os.sep)
 
-    def emit(self, *event: object) -> None:
+    def emit(self, *event: "Any") -> None:
         """Tell the engine. It reads these once the trial has ended, however it ended."""
         record = marshal.dumps(event)
         self._put("events", len(record).to_bytes(4) + record, os.O_APPEND)

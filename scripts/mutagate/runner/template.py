@@ -13,7 +13,7 @@ from _thread import _count as other_threads
 from collections.abc import Callable
 
 from .compiled import Compiler
-from .processes import adopt_orphans, descendants, end_children, end_group
+from .processes import adopt_orphans, descendants, wait_and_clean_up
 from .protocol import CONFIGURED, Launch, Trial, receive, send
 from .redirect import Redirect
 from .slot import Slot
@@ -72,10 +72,7 @@ class Template:
                 if not (child := os.fork()):
                     break
                 send(channel, child)
-                code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-                end_group(child)
-                end_children()
-                if code:
+                if code := wait_and_clean_up(child):
                     self.tidy()
                 send(channel, code)
         for descriptor in self._descriptors:

@@ -34,7 +34,9 @@ class Workspace:
         if (git_settings := Path(os.path.expanduser("~/.gitconfig"))).is_file():
             shutil.copy(git_settings, blank / "home")
         name = snapshot.origin.name or "project"
-        copies = {name: snapshot.tree, ".home": blank / "home", ".tmp": blank / "tmp"}
+        # Short names: the path of a Unix socket in the temp folder may have only 108 bytes.
+        home, temp = (own * 2 if own == name else own for own in "ht")
+        copies = {name: snapshot.tree, home: blank / "home", temp: blank / "tmp"}
         self.checkout = Checkout(top, folder / "store", copies, linux)
         self.tree, self.root = top / name, top / name / snapshot.subfolder
         self._paths = {target: os.path.realpath(self.root / target) for target in targets}
@@ -58,7 +60,7 @@ class Workspace:
         }
         self.slot = Slot(description)
         self.python = create_environment(folder / "env", description)
-        self.variables = variables(self.python, self.root, top / ".home", top / ".tmp")
+        self.variables = variables(self.python, self.root, top / home, top / temp)
 
     def path_of(self, target: str) -> str:
         """The real path, which is how the baseline names it."""
