@@ -84,6 +84,7 @@ def test_an_absurd_count_of_shards_is_answered_at_once():
     [
         (shard(2, plan="q"), "a and b come from different plans, revisions or settings"),
         (shard(2, 3), "a is one of 2 shards, and b of 3"),
+        (shard(2, shard=None), "a is one of 2 shards, and b of 1"),
         (shard(1), "a and b are both shard 1/2"),
         (shard(2, kind=Kind.LIST), "b is not a report of mutagate run or mutagate gate"),
         (shard(2, plan=""), "b is not a report of mutagate run or mutagate gate"),
