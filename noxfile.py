@@ -48,10 +48,11 @@ def test(session: nox.Session) -> None:
         run_to_the_end(session, "pytest", *session.posargs)
         return
     shutil.rmtree(SUITE_DATA, ignore_errors=True)
-    finished, session.env["COVERAGE_FILE"] = data_of_this_tree(), str(SUITE_DATA / ".coverage")
-    run_to_the_end(session, "coverage", "run", "-m", "pytest", "-n", "auto", "--dist", "worksteal")
-    session.run("coverage", "combine", "--quiet")
-    (SUITE_DATA / ".coverage").rename(finished)
+    draft, finished = SUITE_DATA / "draft", data_of_this_tree()
+    pytest = ("-m", "pytest", "-n", "auto", "--dist", "worksteal")
+    run_to_the_end(session, "coverage", "run", f"--data-file={draft}", *pytest)
+    session.run("coverage", "combine", "--quiet", f"--data-file={draft}")
+    draft.rename(finished)
 
 
 @nox.session
@@ -78,8 +79,10 @@ def mutation(session: nox.Session) -> None:
 @nox.session
 def mutation_gate(session: nox.Session) -> None:
     """Judge a sample of the changed lines, against the quick tests and those of the doors."""
-    install(session, "test")
-    judge(session, "mutation_gate", paths=[], tests=[CORE_TESTS, *tests_of_doors(session)])
+    install(session, "core")
+    if door_tests := tests_of_doors(session):
+        install(session, "test")
+    judge(session, "mutation_gate", paths=[], tests=[CORE_TESTS, *door_tests])
 
 
 @nox.session

@@ -52,8 +52,10 @@ def check(project, data, monkeypatch, capsys):
     project.write(APP)
     monkeypatch.chdir(project.root)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    for name in os.environ.keys() - project.env.keys() | {"COVERAGE_FILE", "COVERAGE_RCFILE"}:
-        monkeypatch.delenv(name, raising=False)
+    for name in ("COVERAGE_FILE", "COVERAGE_RCFILE"):
+        project.env.pop(name, None)
+    for name in os.environ.keys() - project.env.keys():
+        monkeypatch.delenv(name)
 
     def run(*arguments, code):
         actual = main(["coverage", "--data", str(data), *arguments])

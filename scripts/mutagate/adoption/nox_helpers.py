@@ -50,5 +50,6 @@ def run_to_the_end(session: nox.Session, program: str, *arguments: str) -> None:
     if code:
         code = code if code > 0 else 128 - code
         outcomes = {1: "red", 2: "bad usage or settings", 3: "could not measure"}
-        session.warn(f"{session.name}: {outcomes.get(code, 'interrupted')} (exit {code})")
+        outcome = "interrupted" if code > 128 else outcomes.get(code, "failed")
+        session.warn(f"{session.name}: {outcome} (exit {code})")
         raise SystemExit(code)

@@ -77,6 +77,8 @@ def _serialized(config: CoverageConfig, root: Path, data_file: Path) -> str:
     config.relative_files = False
     config.data_file = str(data_file)
     config.patch = [*config.patch, "subprocess", "_exit"]
+    # Normal for xdist's controller. Where no process has data, we say so ourselves.
+    config.disable_warnings = [*config.disable_warnings, "no-data-collected"]
     config.config_file = config.config_file or os.devnull  # the subprocess patch insists on one
     with chdir(root):
         config.run_include = prep_patterns(config.run_include)
