@@ -272,6 +272,27 @@ def test_hypothesis_examples_of_one_mutant_do_not_reach_the_next(project):
     agree(project.write({"calc.py": CALC, "test_calc.py": test}), calc_edits())
 
 
+def test_hypothesis_draws_the_same_examples_in_every_process(project):
+    test = """
+        from hypothesis import given, settings, strategies
+        import client
+
+        @settings(max_examples=2, deadline=None)
+        @given(strategies.uuids())
+        def test_draw(drawn):
+            client.ask(str(drawn))
+
+        @settings(derandomize=True, max_examples=1)
+        @given(strategies.none())
+        def test_derandomized(drawn):
+            pass
+    """
+    with Service() as service:
+        project.write(SIMPLE | service.client | {"test_draw.py": test})
+        judge(project, calc_edits()[:1], "--", "-p_hypothesis_pytestplugin", "-Werror")
+    assert len(service.heard) == 2
+
+
 def test_asyncio_code_is_judged(project):
     app = """
         import asyncio

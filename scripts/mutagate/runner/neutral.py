@@ -1,5 +1,6 @@
 """Switches off coverage, xdist, shuffling and reruns. The user's other options stand."""
 
+import sys
 from collections.abc import Generator
 from typing import Any
 
@@ -22,7 +23,7 @@ _OFF: dict[str, Any] = {
     "usepdb": False,
 }
 # With another seed in each process, a test would not do the same with and without the mutant.
-_SEEDS = {"randomly_seed": ("default", 0), "hypothesis_seed": (None, "0")}
+_SEED = 0
 
 
 class Neutral:
@@ -39,7 +40,16 @@ class Neutral:
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:
         options = vars(config.option)
         options.update({name: off for name, off in _OFF.items() if name in options})
-        for name, (unset, seed) in _SEEDS.items():
-            if name in options and options[name] == unset:
-                options[name] = seed
+        if options.get("randomly_seed") == "default":
+            options["randomly_seed"] = _SEED
         return (yield)
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        """--hypothesis-seed would not do: it warns of derandomized tests, and skips examples."""
+        if "hypothesis" in sys.modules and not session.config.getoption("hypothesis_seed", None):
+            for item in session.items:
+                test: Any = getattr(item, "function", None)
+                settings = getattr(test, "_hypothesis_internal_use_settings", None)
+                unseeded = getattr(test, "_hypothesis_internal_use_seed", _SEED) is None
+                if settings and unseeded and not settings.derandomize:
+                    test._hypothesis_internal_use_seed = _SEED
