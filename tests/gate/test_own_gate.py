@@ -55,6 +55,10 @@ def exclude_it(repository):
     repository.settings('exclude = ["app/store.py"]')
 
 
+def exclude_everything(repository):
+    repository.settings('exclude = ["app"]')
+
+
 def narrow_the_source(repository):
     repository.settings('source = ["app/text.py"]')
 
@@ -100,6 +104,7 @@ def move_it_all_and_leave_a_shim(repository):
         ignore_it_in_git,
         rename_it_to_an_ignored_name,
         exclude_it,
+        exclude_everything,
         narrow_the_source,
         drop_the_operators,
         rename_the_function,

@@ -34,6 +34,12 @@ def test_a_bad_number_is_bad_usage(repository, arguments):
     assert f"{arguments[-1]!r} is n" in repository.mutagate(*arguments, code=2).stderr
 
 
+@pytest.mark.parametrize("setting", ["source", "exclude"])
+def test_a_misspelt_path_is_not_taken_for_nothing_to_mutate(repository, setting):
+    repository.branch().settings(f'{setting} = ["apps"]')
+    assert f"tool.mutagate.{setting}" in repository.mutagate("sample", code=2).stderr
+
+
 def test_bad_input_goes_before_a_missing_merge_base(repository):
     repository.write({"docs/design/layout.json": "{"})
     assert "not valid JSON" in repository.mutagate("sample", code=2).stderr

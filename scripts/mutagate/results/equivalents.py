@@ -24,19 +24,26 @@ class Anchored:
     anchor: Anchor
 
 
-def anchored_mutants(file: SourceFile, scopes: Collection[str]) -> dict[str, Anchored]:
-    """By id, every mutant that any settings could give in these scopes. Raises Unparsable."""
+def anchored_mutants(
+    file: SourceFile, scopes: Collection[str], ids: Collection[str] = ()
+) -> dict[str, Anchored]:
+    """By id, every mutant that any settings could give in these scopes. Raises Unparsable.
+
+    The opt-in operators are left out where the default ones give all of `ids`.
+    """
     from mutagate.mutants.generate import Rules, generate
 
     wanted = [each for each in outline(file).definitions if each.name in scopes]
     lines = {line for each in wanted for line in range(each.first_line, each.last_line + 1)}
     found: dict[str, Anchored] = {}
     # A further operator can displace a default mutant that compiles to the same code.
-    for operators in (("all",), ("default",)) if lines else ():
+    for operators in (("default",), ("all",)) if lines else ():
         generated = generate(file, Rules(operators, (), pragmas=False), lines)
         mutants = [mutant for mutant in generated.mutants if mutant.scope in scopes]
         places = anchors(mutants, generated.identities)
-        found |= {mutant.id: Anchored(mutant, places[mutant.id]) for mutant in mutants}
+        found = {mutant.id: Anchored(mutant, places[mutant.id]) for mutant in mutants} | found
+        if ids and all(id_ in found for id_ in ids):
+            break
     return found
 
 
@@ -141,9 +148,10 @@ class Equivalents:
     def mutants_in(self, file: SourceFile) -> dict[str, Anchored]:
         """Those of the scopes that hold an acceptance."""
         if file not in self._anchored:
-            scopes = {each.scope for each in self._in_source.get(file.path, {}).values()}
+            own = self._in_source.get(file.path, {}).values()
+            scopes, ids = {each.scope for each in own}, [each.id for each in own]
             try:
-                self._anchored[file] = anchored_mutants(file, scopes)
+                self._anchored[file] = anchored_mutants(file, scopes, ids)
             except Unparsable:  # whoever planned the run has reported that
                 self._anchored[file] = {}
         return self._anchored[file]

@@ -25,6 +25,11 @@ class GateDoors:
     former_names: dict[str, dict[str, str]] = field(default_factory=dict)  # by path and new name
     notes: list[str] = field(default_factory=list)
 
+    def origins(self, path: str) -> dict[str, str]:
+        """By scope, what to add to the reason why its mutants are in the sample."""
+        heirs = (each for each in self.claims if each.path == path and each.inherited_from)
+        return {each.scope: f"; holds code from {each.inherited_from}" for each in heirs}
+
 
 def gate_doors(
     project: Project, decisions: Sequence[Decision], base: Base, revisions: Revisions

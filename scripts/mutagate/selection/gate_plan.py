@@ -32,6 +32,7 @@ class GatePlan:
         # Bad input is reported before a missing merge base.
         self._project, self._rules = project, Rules.of(project.settings)
         self._decisions, self._equivalents = read_layout(project), Equivalents.load(project)
+        self._sources = _sources(project)
         self._base = Base.read(root, merge_base(root, ref))
         decisions = self._decisions or []
         new_doors = {each for each in decisions if each.critical} - {*(self._base.decisions or ())}
@@ -42,7 +43,7 @@ class GatePlan:
 
     def report(self, kind: Kind, most: int | None, all_doors: bool) -> Report:
         changed = self._change.files.keys()
-        targets = set(targets_among(self._project, changed))
+        targets = self._sources & changed
         paths = targets | (self._door_paths if all_doors else self._door_paths & changed)
         files, unmeasured = read_sources(self._project.root, sorted(paths))
         population: list[Entry] = []
@@ -74,7 +75,7 @@ class GatePlan:
             network_modules=(*now.network_modules, *base.project.settings.network_modules),
             write_helpers=(*now.write_helpers, *base.project.settings.write_helpers),
         )
-        modules = {*find_targets(self._project), *targets_among(base.project, change.files)}
+        modules = {*self._sources, *targets_among(base.project, change.files)}
         # Without the file no decision can be read, so only what the change touches is asked for.
         excused = modules - change.files.keys() if self._decisions is None else set()
         if self._decisions is None:
@@ -97,12 +98,13 @@ class GatePlan:
         if is_target and changed - doors.keys():
             outside = generate(file, self._rules, changed - doors.keys())
         left_out += inside.left_out | outside.left_out
+        origins = self._doors.origins(file.path)
         for mutant in inside.mutants:
             if door := doors.get(mutant.line):
                 touched = inside.node_lines[mutant.id]
                 causes = ((changed, _CHANGED), (cut, _CUT))
                 why = next((why for on, why in causes if not on.isdisjoint(touched)), _ALL_DOORS)
-                yield Entry(mutant, door=door, why=why + self._origin(file, mutant.scope))
+                yield Entry(mutant, door=door, why=why + origins.get(mutant.scope, ""))
         yield from (Entry(each, why=_CHANGED) for each in outside.mutants if each.line not in doors)
 
     def _changed_lines(self, file: SourceFile, doors: Collection[int]) -> tuple[set[int], set[int]]:
@@ -133,10 +135,6 @@ class GatePlan:
             found |= {text for lines in removed for text in pragma_lines(old, lines)}
         # A pragma on a line of its own says nothing of the code that it covered.
         return {text for text in found if not text.startswith("#")}
-
-    def _origin(self, file: SourceFile, scope: str) -> str:
-        own = [c for c in self._doors.claims if (c.path, c.scope) == (file.path, scope)]
-        return f"; holds code from {own[0].inherited_from}" if own and own[0].inherited_from else ""
 
     def _undefined(self) -> list[str]:
         decisions = [*(self._decisions or ()), *(self._base.decisions or ())]
@@ -173,3 +171,11 @@ class GatePlan:
                 if mutant.line in doors
             ]
         return marked, notes
+
+
+def _sources(project: Project) -> set[str]:
+    """A misspelt setting is refused as in a sweep, but to exclude everything leaves the doors."""
+    unfiltered = find_targets(Project(project.root, replace(project.settings, exclude=())))
+    if not project.settings.exclude:
+        return set(unfiltered)
+    return set(find_targets(project)) if targets_among(project, unfiltered) else set()

@@ -45,6 +45,10 @@ class Heirs:
         before, after = _code(old), _code(new)
         self._losses = {shift.place: shift for shift in _shifts(before, after)}
         self._gains = {shift.place: shift for shift in _shifts(after, before)}
+        self._used_instead: dict[str, set[str]] = {}  # by a name that a caller gave up
+        for place in self._losses.keys() & self._gains.keys():
+            for name in self._losses[place].uses:
+                self._used_instead.setdefault(name, set()).update(self._gains[place].uses)
 
     def of(self, path: str, names: Collection[str], named: str = "") -> dict[Place, str]:
         """Each definition that took code over from one of these, and from which.
@@ -70,6 +74,8 @@ class Heirs:
             return False
         newly_used = self._gains.get(loss.place)
         delegated = newly_used is not None and gain.name in newly_used.uses
+        if not delegated and loss.statements.keys().isdisjoint(gain.statements.keys()):
+            return False
         shared = loss.statements & gain.statements
         if delegated and (shared or loss.uses & gain.uses):
             return True
@@ -80,11 +86,7 @@ class Heirs:
         common, either = len(loss.uses & gain.uses), len(loss.uses | gain.uses)
         if loss.name == gain.name:
             return loss.place.path == gain.place.path or loss.kind == "constant" or common > 0
-        return 2 * common >= either > 2 or any(
-            loss.name in caller.uses and gain.name in self._gains[place].uses
-            for place, caller in self._losses.items()
-            if place in self._gains
-        )
+        return 2 * common >= either > 2 or gain.name in self._used_instead.get(loss.name, ())
 
 
 def _is_new_beside(loss: _Shift, gain: _Shift) -> bool:

@@ -22,7 +22,7 @@ _BY_KIND = {
     """,
     "queues": """
         pika aio_pika amqp kombu celery dramatiq rq arq huey kafka aiokafka confluent_kafka nats
-        pulsar stomp paho.mqtt aiomqtt temporalio
+        pulsar stomp paho.mqtt aiomqtt temporalio distributed dask.distributed
     """,
     "clouds and services": """
         boto boto3 botocore aioboto3 aiobotocore s3transfer s3fs gcsfs adlfs fsspec smart_open minio
