@@ -37,7 +37,7 @@ def wired(shop):
 def test_make_mutation_shows_each_invariant_then_judges(wired):
     result = wired.call("make", "mutation", "ARGS=--jobs 1 --json out.json -- -k 'sign or none'")
     assert result.code == 0, result.output
-    for step in ("layout", "coverage floor", "baseline", "canary", "bytecode"):
+    for step in ("layout", "coverage floor", "baseline", "canary", "bytecode", "judging"):
         assert step in result.output
     assert "66.66% with branches, floor 66%" in result.output
     assert "66.66% with branches, floor 66%" in wired.call("make", "coverage_gate").output
@@ -69,8 +69,7 @@ def test_a_broken_invariant_stops_make_mutation_before_any_mutant(wired, cause, 
     assert said in result.output
     assert result.stderr.splitlines()[-2] == f"nox > mutation: {outcome}"
     assert result.stderr.endswith(f"Error {outcome[-2]}\n")
-    recorded = (path for path in (wired.root / ".mutagate").rglob("*") if path.is_file())
-    assert not any(b"Killed" in path.read_bytes() for path in recorded)
+    assert "judging" not in result.output
 
 
 SLOW_TO_STOP = """
