@@ -78,6 +78,7 @@ def test_a_function_that_lost_a_statement_is_cut(after):
         ("check(a)", "b = 1", "pass"),
         ("verify(a, 1)", "b = 2", "pass"),
         ("check(a)", "b: int = 1", "pass"),
+        ("check(a)", "b += 1", "pass"),
         ("check(a)", "b = 1", "return b"),
         ("if a:", "    check(a)", "b = 1"),
     ],
@@ -88,7 +89,7 @@ def test_an_edited_or_added_statement_cuts_nothing(after):
 
 def test_a_deleted_line_of_a_long_condition_cuts_its_function():
     old, new = function("return (a", "    and b", ")"), function("return (a", ")")
-    assert cut(old, new, lines=()) == ["f"]
+    assert cut(old, new, lines=(4,)) == ["f"]
     assert cut(old, new, lines=(3,)) == []
 
 
@@ -115,3 +116,14 @@ def test_of_two_functions_with_one_name_each_is_compared_with_its_own():
 
 def test_a_class_or_a_module_is_never_cut():
     assert cut("go()\nclass A:\n    a = 1\n    b = 2\n", "class A:\n    a = 1\n") == []
+
+
+def test_a_long_function_of_repeated_statements_is_compared_in_full():
+    repeated = ["go()"] * 200
+    old = function("a = 1", *repeated, "return a")
+    assert cut(old, function("return a", *repeated, "a = 1")) == ["f"]
+    old, new = (function(f"a = {n}", *repeated, f"b = {n}") for n in (1, 2))
+    assert cut(old, new) == []
+    assert cut(function("a = 1", *repeated, "stop()"), function("stop(1)", *repeated, "a = 2")) == [
+        "f"
+    ]

@@ -1,8 +1,8 @@
 """The one place that decides how a command ended, from the facts that its report records."""
 
 from collections import Counter
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from mutagate.errors import Exit
 from mutagate.results.outcome import Status
@@ -10,14 +10,13 @@ from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.score import Score, percent
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     code: Exit
     line: str
 
 
 def decide(report: Report) -> Verdict:
-    faults = _faults(report)
+    faults = [] if _only_plans(report) else _faults(report)
     red = bool(faults) and not report.advisory
     if gaps := _gaps(report, red):
         return Verdict(Exit.UNMEASURED, f"COULD NOT MEASURE: {'; '.join(gaps)}.")
@@ -48,8 +47,6 @@ def _gaps(report: Report, red: bool) -> list[str]:
 
 def _faults(report: Report) -> list[str]:
     """Why it is red, unless it is advisory."""
-    if _only_plans(report):
-        return []
     faults = []
     if report.kind is Kind.GATE:
         doors = [entry.door.name for entry in report.entries if entry.door and is_red(entry)]

@@ -27,8 +27,10 @@ def cut_functions(
         before.setdefault(each.name, []).append(each)
     cut = []
     for function in (each for each in new.definitions if each.kind == "function"):
-        namesakes = before.get(function.name) or before.get(former_names.get(function.name, "?"))
-        if not namesakes or any(each.canonical == function.canonical for each in namesakes):
+        namesakes = before.get(function.name) or before.get(
+            former_names.get(function.name, function.name)
+        )
+        if not namesakes or function.canonical in {each.canonical for each in namesakes}:
             continue
         # A property and its setter share a name.
         was = max(namesakes, key=lambda each: len({*each.statements} & {*function.statements}))
@@ -71,7 +73,6 @@ def _dead_branches(function: Definition) -> int:
 
 
 def _kinds(statements: tuple[str, ...]) -> Counter[str]:
+    """An annotated or augmented assignment is of one kind with a plain one."""
     kinds = (statement.partition(" ")[0] for statement in statements)
-    return Counter(
-        "Assign" if kind.endswith("Assign") else kind for kind in kinds if kind != "Pass"
-    )
+    return Counter(each.removeprefix("Ann").removeprefix("Aug") for each in kinds if each != "Pass")
