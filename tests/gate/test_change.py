@@ -117,7 +117,7 @@ def test_a_change_of_other_files_is_not_empty(project, files):
 @pytest.fixture
 def clone(project, tmp_path):
     """Of a repository whose default branch is trunk, and where `work` left `release`."""
-    project.commit().git("branch", "-m", "trunk")
+    project.commit({"app.py": LINES}).git("branch", "-m", "trunk")
     project.git("checkout", "-q", "-b", "release")
     project.commit(message="Release").git("checkout", "-q", "-b", "work")
     project.commit(message="Work").git("checkout", "-q", "trunk")
