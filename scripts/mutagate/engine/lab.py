@@ -67,6 +67,7 @@ class Lab:
         tests: Sequence[int] | None = None,
         routes: Sequence[Route] = (),
         generous: bool = False,
+        hurry: bool = False,
         **extras: Unpack[Extras],
     ) -> Ending:
         """`tests` is None for the whole suite. The ending names the stage that was really used."""
@@ -90,13 +91,13 @@ class Lab:
                 trial["swap"] = self._swap(worker, *routes)
             with self._timed(f"{purpose}, {path_name(used)} path"):
                 mutants = [route.mutant for route in routes]
-                ending = worker.run(used, trial, mutants, leniency=2 if generous else 1)
+                ending = worker.run(used, trial, mutants, 2 if generous else 1, hurry)
         if tests is None and routes and ending.passed:
             self.whole_suite_seconds = worker.monitor.seconds
         if ending.refused:
             self._unswappable.add(routes[0].mutant.id)
             stage = self.stage_for(routes[0])
-            return self.run(worker, purpose, stage, tests, routes, generous, **extras)
+            return self.run(worker, purpose, stage, tests, routes, generous, hurry, **extras)
         return ending
 
     def new_attempt(self, ending: Ending) -> str:

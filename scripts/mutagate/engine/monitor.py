@@ -6,15 +6,19 @@ import os
 import platform
 import signal
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from mutagate.engine.ending import Ending
 from mutagate.runner.processes import descendants
 
 POLL_SECONDS = 0.05
 _RESCAN_SECONDS = 0.5  # finding descendants reads every process of the machine
+STALLED = "stalled"
+_STALL_SECONDS = 0.45  # on top of its patience: time enough to recognise an endless loop
 _BUSY_SHARE = 0.1
 _GIB = 1 << 30
 _FUTEX_CALL = {"x86_64": "202", "aarch64": "98"}
@@ -36,8 +40,28 @@ class Limits:
         self.output = 10 * usage.output + _GIB
 
 
+class Stall:
+    """Notices that one test is taking far longer than it should, so that others can go first."""
+
+    def __init__(self, events: Path, patience: Mapping[str, float]) -> None:
+        self._events, self._patience = events, patience
+        self._size, self._since = 0, 0.0
+
+    def at(self, seconds: float) -> bool:
+        size = self._events.stat().st_size if self._events.exists() else 0
+        if size != self._size:
+            self._size, self._since = size, seconds
+        if not size or seconds - self._since < _STALL_SECONDS:
+            return False
+        running = next(reversed(Ending.read(0, self._events.read_bytes(), 0, "").ran), "")
+        return seconds - self._since > _STALL_SECONDS + self._patience.get(running, math.inf)
+
+
 class Monitor:
-    def __init__(self, pid: int, limits: Limits, leniency: float = 1) -> None:
+    def __init__(
+        self, pid: int, limits: Limits, leniency: float = 1, stall: Stall | None = None
+    ) -> None:
+        self._stall = stall
         self.seconds = 0.0  # its CPU time while it is busy, and wall time while it waits
         self.memory = self.output = 0
         self._pid, self._limits, self._leniency = pid, limits, leniency
@@ -70,6 +94,8 @@ class Monitor:
             return f"it wrote more than {self._limits.output / _GIB:.1f} GiB"
         if self._stuck > 2:
             return "every thread waits for a lock, with no time limit"
+        if self._stall and self._stall.at(self.seconds):
+            return STALLED
         limit = self._limits.seconds * self._leniency
         return f"it did not finish in {limit:.0f} s" if self.seconds > limit else ""
 

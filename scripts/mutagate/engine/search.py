@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from itertools import accumulate, takewhile
+from itertools import accumulate, chain, takewhile
 
 from mutagate.engine.controls import Controls
 from mutagate.engine.ending import Ending
 from mutagate.engine.lab import Lab
 from mutagate.engine.ledger import Case
+from mutagate.engine.monitor import STALLED
 from mutagate.engine.order import Order
 from mutagate.engine.witness import Witnesses
 from mutagate.engine.worker import Worker
@@ -15,6 +16,7 @@ from mutagate.runner.protocol import COLLECTED, FRESH, Extras, members
 
 _FIRST_TESTS = 25  # of one file, where collecting is a cost of each trial
 _ALWAYS_AFFORDABLE = 0.06  # seconds for scouting the whole suite
+_MOST_STALLED = 3
 _LEAST_PER_TEST = 0.0001
 _GUESSING_SHARE = 0.3  # of the suite's time, for a mutant that needs the whole suite anyway
 
@@ -28,10 +30,18 @@ class Search:
 
     def kills(self, worker: Worker, case: Case) -> bool:
         lab = self._lab
-        for tests in self._rounds(case):
+        stalled: list[int] = []  # they run last, since another test may fail at once
+        hurry = True
+        for tests in chain(self._rounds(case), [stalled]):
             while tests:
-                if (ending := self._try(worker, case, tests)).passed:
+                hurry = hurry and tests is not stalled and len(stalled) < _MOST_STALLED
+                if (ending := self._try(worker, case, tests, hurry and len(tests) > 1)).passed:
                     break
+                if ending.timeout == STALLED:
+                    # It may have moved on to its teardown in the meantime.
+                    stalled.append(lab.suite.index.get(ending.culprit, tests[0]))
+                    tests = tests[tests.index(stalled[-1]) + 1 :]
+                    continue
                 if self._witnesses.alone(worker, case, tests, ending):
                     return True
                 if (failed := lab.suite.index.get(ending.culprit)) not in tests or ending.timeout:
@@ -65,13 +75,13 @@ class Search:
             self._scouting_seconds = worker.monitor.seconds if usable else math.inf
         return self._scouting_seconds < budget
 
-    def _try(self, worker: Worker, case: Case, tests: list[int]) -> Ending:
+    def _try(self, worker: Worker, case: Case, tests: list[int], hurry: bool = False) -> Ending:
         lab, route = self._lab, case.route
         stage = lab.stage_for(route)
         extras = Extras(repeat_failure=True)
         if stage != FRESH:  # the reference takes no short cut
             extras["scout"] = [*self._unfit]
-        ending = lab.run(worker, "search", stage, tests, [route], **extras)
+        ending = lab.run(worker, "search", stage, tests, [route], hurry=hurry, **extras)
         if ending.unfit:  # or the mutant fails such a test only the first time
             self._unfit |= ending.unfit
             case.solo = True

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from mutagate.engine.conditions import Conditions
 from mutagate.engine.ending import Ending
-from mutagate.engine.monitor import Monitor
+from mutagate.engine.monitor import Monitor, Stall
 from mutagate.engine.process import Runner, end_trial
 from mutagate.errors import MeasureError, UsageError
 from mutagate.mutants.model import Mutant, SourceFile
@@ -45,6 +45,7 @@ class Worker:
         self._prepared: set[tuple[int, str]] = set()
         self._hosts: list[str] | None = None
         self.hazard = ""
+        self._stall: Stall | None = None
         self._leniency, self._timeout = 1.0, ""
         self.monitor = Monitor(0, conditions.limits)
         self._abandoned = abandoned
@@ -64,12 +65,15 @@ class Worker:
         return usable
 
     def run(
-        self, stage: int, trial: Trial, mutants: Sequence[Mutant] = (), leniency: float = 1
+        self, stage: int, trial: Trial, mutants: Sequence[Mutant] = (), leniency: float = 1, hurry: bool = False,
     ) -> Ending:
         """`stage` is one that `reach` gave."""
         self._check_stop()
         self._leniency, self._timeout = leniency, ""
         workspace, slot = self.workspace, self.workspace.slot
+        events = Path(slot.file("events"))
+        patience = zip(trial["tests"] or (), trial.get("patience", ()), strict=False)
+        self._stall = Stall(events, dict(patience)) if hurry else None
         if self._hosts is not self._conditions.hosts:
             self._hosts = self._conditions.hosts
             slot.write("hosts", self._hosts)
@@ -86,7 +90,6 @@ class Worker:
                 f"Its last output:\n{self.output()}"
             ) from None
         self.monitor.finish()
-        events = Path(slot.file("events"))
         ending = Ending.read(
             stage, events.read_bytes() if events.exists() else b"", code, self._timeout
         )
@@ -161,7 +164,7 @@ class Worker:
             else:
                 self._generation = self._conditions.generation
                 self._template = self._launch(stages=FIXTURES + 1)
-            self._timeout, self._leniency = "", 1
+            self._timeout, self._leniency, self._stall = "", 1, None
             hazard: str = self._template.channels[0].receive(self._watch(self._template.pid, True))
         except (EOFError, ConnectionError):
             return "start-up failed"
@@ -205,7 +208,7 @@ class Worker:
                 os.truncate(output, 0)
 
     def _watch(self, pid: int, keeper: bool) -> Callable[[], None]:
-        monitor = self.monitor = Monitor(pid, self._conditions.limits, self._leniency)
+        monitor = self.monitor = Monitor(pid, self._conditions.limits, self._leniency, self._stall)
 
         def check() -> None:
             self._check_stop()
