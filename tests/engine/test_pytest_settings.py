@@ -101,6 +101,11 @@ def test_unittest_classes_and_subtests_kill(project, measured):
     agree(project, [*calc_edits(), killed("calc.py", "n > 10", "n < 10")])
 
 
+def test_a_module_that_skips_itself_is_no_failure(project):
+    skipping = "import pytest\n\npytest.importorskip('no_such_module')\n"
+    judge(project.write(SIMPLE | {"test_optional.py": skipping}), calc_edits())
+
+
 def test_only_a_strict_xfail_kills_by_passing(project):
     test = """
         import pytest, calc

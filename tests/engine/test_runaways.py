@@ -24,7 +24,7 @@ LOOPS = """
 
     def copy(items):
         copied = []
-        for item in items:
+        for item in iter(items):
             copied.append(item)
         return copied
 

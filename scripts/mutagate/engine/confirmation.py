@@ -86,8 +86,7 @@ class Confirmation:
             return self._halve(worker, cases)
         self._ledger.suite_passed(started)
         for case in cases:
-            reached = probes.get(case) in ending.reached
-            if reached != (case in probes and bool(case.route.running)) and case in probes:
+            if case in probes and (probes[case] in ending.reached) != bool(case.route.running):
                 # Another mutant changed the path to it, or hid it from the tests.
                 case.strikes += 1
                 self._again(worker, case)
@@ -166,15 +165,16 @@ class Confirmation:
 
     def _probes(self, worker: Worker, cases: list[Case]) -> dict[Case, tuple[str, int]]:
         """Where each mutant's statement starts, in the text that has all the edits."""
+        shifts = defaultdict(list)
+        for mutant in (case.route.mutant for case in cases):
+            if added := _line_ends(mutant.replacement) - _line_ends(mutant.original):
+                shifts[mutant.path].append((mutant.line, added))
         probes = {}
-        shift: dict[str, int] = defaultdict(int)
-        for case in sorted(cases, key=lambda each: each.route.mutant.start):
-            route, mutant = case.route, case.route.mutant
-            in_process = mutant.path in self._lab.suite.loads and route.running == route.affected
-            if route.function and route.statement and route.statement.start and in_process:
-                line = route.statement.start + shift[mutant.path]
-                probes[case] = worker.workspace.path_of(mutant.path), line
-            shift[mutant.path] += _line_ends(mutant.replacement) - _line_ends(mutant.original)
+        for case in cases:
+            path, line = case.route.mutant.path, case.route.probe
+            if line:
+                line += sum(added for at, added in shifts[path] if at < line)
+                probes[case] = worker.workspace.path_of(path), line
         return probes
 
 

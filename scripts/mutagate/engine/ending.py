@@ -16,6 +16,7 @@ class Ending:
     repeated: bool = False  # the first failure came again at once, in the same process
     timeout: str = ""  # why it was stopped; the test that was running counts as failed
     code: int = 0
+    seconds: float = 0.0
     crashed: bool = False  # it failed without a failing test: by its exit code, or by a signal
     ran: dict[str, str] = field(default_factory=dict)
     finished: bool = False

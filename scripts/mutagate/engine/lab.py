@@ -93,7 +93,7 @@ class Lab:
                 mutants = [route.mutant for route in routes]
                 ending = worker.run(used, trial, mutants, 2 if generous else 1, hurry)
         if tests is None and routes and ending.passed:
-            self.whole_suite_seconds = worker.monitor.seconds
+            self.whole_suite_seconds = ending.seconds
         if ending.refused:
             self._unswappable.add(routes[0].mutant.id)
             stage = self.stage_for(routes[0])

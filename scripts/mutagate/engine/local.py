@@ -114,7 +114,7 @@ class Engine:
         keys = conditions.flaky | conditions.suspect
         if keys and self._baseline:
             keys -= self._schedule.ledger.killers()
-        return sorted(map(self._lab.suite.name, keys)) 
+        return sorted(map(self._lab.suite.name, keys))
 
     def timings(self) -> dict[str, tuple[int, float]]:
         return dict(self._lab.timings)

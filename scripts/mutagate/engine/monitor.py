@@ -33,8 +33,11 @@ class Limits:
     memory: float = math.inf
     output: float = math.inf
 
+    def allow_for(self, suite_seconds: float) -> None:
+        self.seconds = min(self.seconds, 10 + 6 * suite_seconds)
+
     def derive(self, usage: "Monitor", jobs: int) -> None:
-        self.seconds = 8 + 6 * usage.seconds
+        self.allow_for(usage.seconds)
         share = psutil.virtual_memory().total / (jobs + 1)
         self.memory = max(2 * usage.memory, min(4 * usage.memory + 2 * _GIB, share))
         self.output = 10 * usage.output + _GIB

@@ -27,6 +27,11 @@ def settle_conditions(lab: Lab, baseline: BaselineRun, rehearsal: Ending) -> Non
             conditions.suspect |= rehearsal.failed.keys() & lab.suite.index.keys()
         rehearsal = _rehearse_together(lab, doubtful)
         conditions.suspect -= conditions.flaky
+    if rehearsal.passed:
+        # The baseline was traced, which makes it several times slower.
+        start_up = baseline.ending.seconds - lab.suite.total_seconds
+        lab.whole_suite_seconds = rehearsal.seconds + start_up
+        conditions.limits.allow_for(lab.whole_suite_seconds)
     shared = baseline.ending.used & rehearsal.used
     if held := sorted(thing for kind, thing in shared if kind == "exclusive"):
         lab.use_one_job(f"the tests of every worker would use {held[0]}")

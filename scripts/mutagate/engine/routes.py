@@ -20,11 +20,12 @@ class Route:
     running: int  # the tests that run its lines
     affected: int  # those, and the tests that see what such a run leaves behind
     everywhere: bool  # it runs before the tests, and any of them may see it
+    owner: Function | None = None  # the innermost that it belongs to
+    probe: int = 0  # the line of a statement that runs whenever the mutant matters
 
     @property
     def definition(self) -> tuple[str, int]:
-        function = self.statement.innermost if self.statement else self.function
-        return self.mutant.path, function.first if function else -self.lines.start
+        return self.mutant.path, self.owner.first if self.owner else -self.lines.start
 
     @property
     def lines(self) -> range:
@@ -61,13 +62,29 @@ class Routes:
         else:
             lines = statement.lines if statement and statement.start else self._whole(mutant.file)
         stage, running, affected = self.reach(path, lines)
+        owner, watched = function, statement
         if not function:
             stage = min(stage, loaded)
-            if affected and path in suite.loads:
+            if owner := structure.default_of(mutant):
+                _, callers, affected = self.reach(path, range(owner.body, owner.last + 1))
+                running, affected = running | callers, running | affected
+                watched = structure.statements.get(owner.body)
+            elif affected and path in suite.loads:
                 affected = suite.everyone
-        everywhere = affected == suite.everyone and (running != affected or not function)
+        everywhere = affected == suite.everyone and (running != affected or not owner)
+        # A probe tells only of pytest's own process, and cannot say who ran its line.
+        probed = owner and watched and watched.outermost and path in suite.loads
         return Route(
-            mutant, stage, loaded, function, statement, running, affected | suite.opaque, everywhere
+            mutant,
+            stage,
+            loaded,
+            function,
+            statement,
+            running,
+            affected | suite.opaque,
+            everywhere,
+            owner=(function and statement and statement.innermost) or owner,
+            probe=watched.start if probed and watched and running == affected else 0,
         )
 
     def reach(self, path: str, lines: range) -> tuple[int, int, int]:

@@ -72,7 +72,7 @@ class Search:
             ending = self._lab.run(worker, "control", COLLECTED, self._everyone(), scout=[])
             self._unfit |= ending.unfit
             usable = ending.passed and ending.stage != FRESH
-            self._scouting_seconds = worker.monitor.seconds if usable else math.inf
+            self._scouting_seconds = ending.seconds if usable else math.inf
         return self._scouting_seconds < budget
 
     def _try(self, worker: Worker, case: Case, tests: list[int], hurry: bool = False) -> Ending:

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -32,11 +33,14 @@ class Statement:
     binds: tuple[str, ...] = ()
 
 
+_PLAIN_DECORATORS = {"property", "staticmethod", "classmethod", "abstractmethod", "contextmanager"}
+
+
 class Structure:
     def __init__(self, file: SourceFile) -> None:
         self._file = file
         self.statements: dict[int, Statement] = {}
-        self.functions: list[Function] = []  # the outermost
+        self._defaults: dict[int, list[tuple[range, Function]]] = defaultdict(list)  # by line
         self.named: dict[str, list[Function]] = {}
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -74,6 +78,11 @@ class Structure:
         moved = _LINE_END.search(mutant.replacement) or not self.statement_of(mutant)
         return None if moved and any(leaves) else function
 
+    def default_of(self, mutant: Mutant) -> Function | None:
+        """The function, if the edit changes a default that only a call of it will use."""
+        spans = self._defaults.get(mutant.line, ())
+        return next((f for span, f in spans if mutant.start in span and mutant.end in span), None)
+
     def alone(self, function: Function, mutant: Mutant) -> str:
         """The mutated function as a module, at the lines and in the classes where it stands."""
         starts, text = self._file.line_starts, self._file.text
@@ -91,6 +100,23 @@ class Structure:
     def indent(self, line: int) -> str:
         match = _INDENT.match(self._file.text, self._file.line_starts[line - 1])
         return match[0] if match else ""
+
+    def _index_defaults(self, node: Any, function: Function) -> None:
+        # Other decorators may read the signature.
+        if all(
+            ast.unparse(each).split(".")[-1] in _PLAIN_DECORATORS for each in node.decorator_list
+        ):
+            for value in filter(None, [*node.args.defaults, *node.args.kw_defaults]):
+                start = self._offset(value.lineno, value.col_offset)
+                span = range(start, self._offset(value.end_lineno, value.end_col_offset) + 1)
+                for line in range(value.lineno, value.end_lineno + 1):
+                    self._defaults[line].append((span, function))
+
+    def _offset(self, line: int, utf8_column: int) -> int:
+        start = self._file.line_starts[line - 1]
+        return start + len(
+            self._file.text[start : start + utf8_column].encode()[:utf8_column].decode()
+        )
 
     def _index(
         self,
@@ -113,8 +139,7 @@ class Structure:
                 begins = _first_line(body[0]) if body else (child.end_lineno or 0) + 1
                 function = Function(child.name, first, begins, child.end_lineno or 0, classes)
                 self.named.setdefault(child.name, []).append(function)
-                if not outermost:
-                    self.functions.append(function)
+                self._index_defaults(child, function)
                 self._index(child, outermost or function, function, classes)
             else:
                 named = (child.name,) if isinstance(child, ast.ClassDef) else ()

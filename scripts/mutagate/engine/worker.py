@@ -65,7 +65,12 @@ class Worker:
         return usable
 
     def run(
-        self, stage: int, trial: Trial, mutants: Sequence[Mutant] = (), leniency: float = 1, hurry: bool = False,
+        self,
+        stage: int,
+        trial: Trial,
+        mutants: Sequence[Mutant] = (),
+        leniency: float = 1,
+        hurry: bool = False,
     ) -> Ending:
         """`stage` is one that `reach` gave."""
         self._check_stop()
@@ -93,6 +98,7 @@ class Worker:
         ending = Ending.read(
             stage, events.read_bytes() if events.exists() else b"", code, self._timeout
         )
+        ending.seconds = self.monitor.seconds
         if ending.failed and shutil.disk_usage(workspace.folder).free < _FULL_DISK:
             raise MeasureError(
                 f"the disk that holds {workspace.folder.parent} is full, so failures cannot be "

@@ -16,7 +16,9 @@ def explain_failures_with(
     def brief(excinfo: pytest.ExceptionInfo[BaseException], style: object = None) -> str:
         return explain(excinfo.value)
 
-    vars(item).update(repr_failure=brief, _repr_failure_py=brief)
+    vars(item)["repr_failure"] = brief
+    if isinstance(item, pytest.Item):  # a collector needs the real one to report a skip
+        vars(item)["_repr_failure_py"] = brief
 
 
 def tear_down(session: pytest.Session) -> None:

@@ -6,6 +6,7 @@ number in its reach is heading for another. In any doubt, the test runs on.
 """
 
 import ast
+import gc
 import signal
 import sys
 import tokenize
@@ -14,25 +15,17 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from .progress import Quantities, heading_somewhere, quantities, value_of
+from .progress import Quantities, heading_somewhere, quantities
 from .slot import Slot
 
-_GLANCE = 0.04  # CPU seconds between two looks at a loop's numbers
-_GLANCES = 4
-_FEWEST_ROUNDS = 50  # in each glance
-_OUTSIDE = {
-    "time",
-    "datetime",
-    "_random",
-    "random",
-    "posix",
-    "_io",
-    "_socket",
-    "select",
-    "_sqlite3",
-}
+_GLANCE = 0.04  # CPU seconds, at least, between two samples of a loop's numbers
+_SAMPLES = 4
+_FEWEST_ROUNDS = 20  # between two samples
+_MOST_GLANCES = 15  # to wait for the next sample
+_OUTSIDE = {"time", "datetime", "_random", "posix", "_io", "_socket", "select", "_sqlite3"}
 _OUTPUT = {"write", "flush", "fspath"}
 _ENDLESS_ITERATORS = {"count", "cycle"}
+_LIST_ITERATOR = type(iter([]))
 
 
 class Watchdog:
@@ -58,12 +51,12 @@ class Watchdog:
                 self._start_watching(frame)
         else:
             for loops in self._loops.values():
-                loops[:] = [loop for loop in loops if loop.end_glance()]
+                loops[:] = [loop for loop in loops if loop.still_worth_watching()]
         loops = [loop for loops in self._loops.values() for loop in loops]
         for loop in loops:
-            if len(loop.samples) >= _GLANCES and not heading_somewhere(loop.samples):
+            if len(loop.samples) >= _SAMPLES and not heading_somewhere(loop.samples):
                 self._give_up(f"the loop at line {loop.node.lineno} never ends")
-        if any(len(loop.samples) < _GLANCES for loop in loops):
+        if any(len(loop.samples) < _SAMPLES for loop in loops):
             signal.setitimer(signal.ITIMER_VIRTUAL, _GLANCE)
         else:
             self.arm(2 * self._patience)
@@ -121,32 +114,50 @@ class _Loop:
     def __init__(self, node: ast.While | ast.For, stack: list[FrameType]) -> None:
         self.node, self._stack = node, stack
         self.samples: list[Quantities] = []
-        self._rounds = self._line = 0
-        self._lengths: list[int] = []
+        self._rounds = self._glances = self._line = 0  # the first two since the last sample
+        self._iterators: list[tuple[Any, int, int]] = []
 
     def goes_on(self, frame: FrameType) -> bool:
         line, node = frame.f_lineno, self.node
         if not node.lineno <= line <= (node.end_lineno or 0):
             return False
-        if line == node.lineno or (line <= self._line and line == node.body[0].lineno):
-            self._rounds += 1
-            # Always at this point of a round, so that the samples can be compared.
-            if self._rounds == 1:
-                self.samples.append(quantities(frame, self._stack, node))
-                return isinstance(node, ast.While) or self._never_runs_out(frame, node.iter)
-        self._line = line
-        return True
+        previous, self._line = self._line, line
+        if line != node.lineno and not previous >= line == node.body[0].lineno:
+            return True
+        self._rounds += 1
+        if self.samples and (self._rounds < _FEWEST_ROUNDS or not self._glances):
+            return True
+        lasting = isinstance(node, ast.While) or self._never_runs_out(node.iter)
+        # Always at this point of a round, so that the samples can be compared.
+        self.samples.append(quantities(frame, self._stack, node))
+        self._rounds = self._glances = 0
+        return lasting
 
-    def end_glance(self) -> bool:
-        rounds, self._rounds = self._rounds, 0
-        return rounds >= _FEWEST_ROUNDS
+    def still_worth_watching(self) -> bool:
+        self._glances += 1
+        return self._glances < _MOST_GLANCES
 
-    def _never_runs_out(self, frame: FrameType, source: ast.expr) -> bool:
-        if isinstance(source, ast.Call):
-            return ast.unparse(source.func).removeprefix("itertools.") in _ENDLESS_ITERATORS
-        items = value_of(source, frame)
-        self._lengths.append(len(items) if type(items) is list else -1)
-        return self._lengths[0] >= 0 and self._lengths == sorted(set(self._lengths))
+    def _never_runs_out(self, source: ast.expr) -> bool:
+        """A counter, or a list that grows as fast as it is read."""
+        called = ast.unparse(source.func) if isinstance(source, ast.Call) else ""
+        if called.removeprefix("itertools.") in _ENDLESS_ITERATORS:
+            return True
+        if not self.samples:
+            # A frame does not show its iterator, so it is known by keeping step with the rounds.
+            found = (each for each in gc.get_objects() if type(each) is _LIST_ITERATOR)
+            self._iterators = [(each, *_place(each)) for each in found]
+        else:
+            self._iterators = [
+                (each, *now)
+                for each, index, left in self._iterators
+                if (now := _place(each))[0] == index + self._rounds and now[1] >= left
+            ]
+        return bool(self._iterators)
+
+
+def _place(iterator: Any) -> tuple[int, int]:
+    """How many items it has given, and how many are left."""
+    return (*iterator.__reduce__(), -1)[2], iterator.__length_hint__()
 
 
 def _is_incidental(frame: FrameType) -> bool:

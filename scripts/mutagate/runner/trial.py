@@ -128,7 +128,9 @@ class TrialRun:
         if isinstance(collector, pytest.File):
             self._slot.emit("test", collector.nodeid, collector.nodeid)
         report = yield
-        if report.failed:
+        if report.skipped:
+            self._skipped.append(collector.nodeid)
+        elif report.failed:
             file = next((n for n in collector.listchain() if isinstance(n, pytest.File)), None)
             self._key = file.nodeid if file else SESSION
             self._record_failure(self._key)
