@@ -114,15 +114,14 @@ class _Loop:
     def __init__(self, node: ast.While | ast.For, stack: list[FrameType]) -> None:
         self.node, self._stack = node, stack
         self.samples: list[Quantities] = []
-        self._rounds = self._glances = self._line = 0  # the first two since the last sample
+        self._rounds = self._glances = 0  # since the last sample
         self._iterators: list[tuple[Any, int, int]] = []
 
     def goes_on(self, frame: FrameType) -> bool:
         line, node = frame.f_lineno, self.node
         if not node.lineno <= line <= (node.end_lineno or 0):
             return False
-        previous, self._line = self._line, line
-        if line != node.lineno and not previous >= line == node.body[0].lineno:
+        if line != node.lineno:
             return True
         self._rounds += 1
         if self.samples and (self._rounds < _FEWEST_ROUNDS or not self._glances):
