@@ -1,5 +1,5 @@
 from mutagate.mutants.hints import hint
-from mutagate.results.schema import read_report
+from mutagate.results.reading import read_report
 
 APP = {"my app/é.py": b"\xef\xbb\xbfdef f(n):\r\n    log.info(1)\r\n    x = '\xc3\xa9', n < 10\r\n"}
 

@@ -9,8 +9,9 @@ from mutagate.errors import UsageError
 from mutagate.mutants.model import SourceFile
 from mutagate.results import schema
 from mutagate.results.outcome import Status
+from mutagate.results.reading import read_mutants, read_report
 from mutagate.results.report import Shard
-from mutagate.results.schema import read_mutants, read_report, to_json
+from mutagate.results.schema import to_json
 from support.reports import MATHS, STORE, entry, gate_report, hostile_report
 
 SCHEMA = Path(__file__).parent / "schemas/mutation-testing-report-schema.json"
@@ -156,3 +157,18 @@ def test_given_mutants_that_do_not_fit_the_project_are_refused(project, given, c
     project.write({"a.py": "x = 1\n", "../a.py": "x = 1\n", "binary.py": b"\xff"})
     with pytest.raises(UsageError, match=complaint):
         read_mutants(saved(project.root, given), project.root)
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "scope"),
+    [
+        ("class A:\n  def f():\n    1\n  x=1\ny = 1\n", 3, "A.f"),
+        ("class A:\n  def f():\n    1\n  x=1\ny = 1\n", 4, "A"),
+        ("class A:\n  def f():\n    1\n  x=1\ny = 1\n", 5, ""),
+        ("def (:\n    1\n", 2, ""),
+    ],
+)
+def test_another_tools_mutant_gets_the_scope_of_its_line(tmp_path, source, line, scope):
+    (tmp_path / "a.py").write_text(source)
+    given = saved(tmp_path, edit_of("a.py", source, (line, 5), (line, 6)))
+    assert read_mutants(given, tmp_path)[0].scope == scope

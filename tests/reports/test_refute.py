@@ -140,7 +140,6 @@ def test_an_unparsable_file_or_a_missing_base_is_not_measured(change, mutagate):
     change("app.py", "age > 18", "age >")
     assert "app.py:2: cannot be parsed" in mutagate("refute", code=3).stdout
     assert "no merge base" in mutagate("refute", "--base", "gone", code=3).stderr
-    assert "--jobs must be" in mutagate("refute", "--jobs", "0", code=2).stderr
 
 
 def test_a_hang_is_proof_in_a_windows_file_of_a_project_in_a_subfolder(project):
@@ -155,3 +154,7 @@ def test_a_hang_is_proof_in_a_windows_file_of_a_project_in_a_subfolder(project):
     output = project.mutagate("refute", cwd=project.root / "api").stdout
     assert "app.py:3  proved: the tests do not finish without it" in output
     assert "no removal made fail" not in output
+
+
+def test_a_job_count_under_one_is_refused(project):
+    assert "'0' is not a whole number" in project.mutagate("refute", "--jobs", "0", code=2).stderr

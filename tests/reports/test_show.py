@@ -9,7 +9,8 @@ from mutagate.mutants.model import Mutant, SourceFile
 from mutagate.reports.outputs import write_outputs
 from mutagate.reports.patch import patch
 from mutagate.results.outcome import Outcome, Status
-from mutagate.results.schema import read_report, to_json
+from mutagate.results.reading import read_report
+from mutagate.results.schema import to_json
 from support.reports import gate_report, hostile_report
 
 SOURCE = "def big(n):\n    return n > 10\n"
@@ -58,7 +59,7 @@ def test_an_id_from_list_is_shown_without_a_run(mutagate, listed):
 def test_an_unknown_or_ambiguous_prefix_is_refused(project, mutagate, listed):
     ids = ("abc", "abc1", "abd")
     last_run(project, *(replace(listed, mutant=replace(listed.mutant, id=id)) for id in ids))
-    assert "starts the ids of 3 mutants" in mutagate("show", "ab", code=2).stderr
+    assert "several ids: abc at app.py:2, abc1 at" in mutagate("show", "ab", code=2).stderr
     assert "no mutant has an id that starts with 'xyz'" in mutagate("show", "xyz", code=2).stderr
     assert "  abc\n" in mutagate("show", "abc").stdout
 

@@ -138,3 +138,16 @@ def test_a_log_gets_a_few_plain_lines_over_an_hour():
     assert lines[:2] == ["ok  baseline: 3 tests", "judging 3,600 mutants"]
     assert lines[2] == "15/3,600 judged, 0 survived, about 59 min 45 s left"
     assert 15 < len(lines) < 30 and "\r" not in stream.getvalue()
+
+
+def test_a_replaced_or_withdrawn_verdict_is_counted_once():
+    stream, now = Terminal(), [0.0]
+    survived, killed = Outcome(Status.SURVIVED), Outcome(Status.KILLED)
+    with Progress(stream, lambda: now[0]) as progress:
+        progress.start(10)
+        for _ in range(3):
+            progress.advance(survived)
+        progress.advance(killed, survived)
+        now[0] = 2.0
+        progress.advance(Outcome(), survived)
+        assert "2/10 judged, 1 survived" in stream.getvalue().rpartition("\r")[2]

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from mutagate.commands.judging_options import command_line, usable_cores
+from mutagate.commands.command_line import command_line
+from mutagate.commands.cores import usable_cores
 from support.project import Project
 
 GROUPS = "sys/fs/cgroup"

@@ -63,7 +63,7 @@ def test_the_loop_of_writing_a_missing_test_keeps_the_rest_of_the_last_report(sm
     ("arguments", "message"),
     [
         (["--id", "zz"], "no mutant has an id that starts with 'zz'"),
-        (["--id", ""], "starts several ids"),
+        (["--id", ""], "no mutant has an id that starts with ''"),
         (["--survivors"], "no run has finished"),
         (["--resume", "abc"], "no journal with the key abc"),
     ],
@@ -138,6 +138,15 @@ def test_invariants_are_named_steps_and_a_broken_one_stops_the_run(small, floor,
     assert steps[:1] == ([] if source else ["layout"])
     assert ({"baseline", "coverage floor", "canary", "bytecode"} <= {*steps}) == (result.code == 0)
     assert ("judging" in result.stderr) == (result.code == 0)
+
+
+def test_a_change_that_only_removes_a_test_is_held_to_the_floor(small):
+    settings = "[tool.coverage.run]\nbranch = true\ninclude = ['app.py']\n[tool.coverage.report]"
+    small.commit({"pyproject.toml": f"{settings}\nfail_under = 50"})
+    assert "ok  coverage floor" in small.mutagate("gate", "--invariants").stderr
+    small.write({"tests/test_app.py": "import app\ndef test_nothing(): pass"})
+    result = small.mutagate("gate", "--invariants", code=1)
+    assert last_line(result.stderr).startswith("RED: the coverage floor failed")
 
 
 def test_merged_shards_give_the_verdicts_of_one_run_and_nothing_less_passes(small, unbroken):

@@ -4,18 +4,15 @@ import argparse
 import sys
 from collections.abc import Iterator, Sequence
 
-from mutagate.commands.judging_options import usable_cores
+from mutagate.commands.lookup import last_or_blank, look_up
 from mutagate.errors import Exit, UsageError
 from mutagate.files import install
-from mutagate.mutants.generate import Rules, generate_all
 from mutagate.mutants.model import Mutant
+from mutagate.phrases import some_of
 from mutagate.reports.console import Console
-from mutagate.reports.outputs import LAST_REPORT, last_report
 from mutagate.reports.text import edit
 from mutagate.results.acceptance import Acceptance
 from mutagate.results.equivalents import Anchored, Equivalents, anchored_mutants, successor
-from mutagate.results.fingerprint import some_of
-from mutagate.results.report import Entry
 from mutagate.selection.targets import find_targets, read_sources
 from mutagate.settings import Project
 
@@ -57,21 +54,8 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def _survivor(project: Project, prefix: str) -> Mutant:
-    judged = last_report(project.root).entries if (project.root / LAST_REPORT).exists() else ()
-    found = _starting(prefix, judged)
-    if not found:
-        files, _ = read_sources(project.root, find_targets(project))
-        listed = generate_all(files, Rules.of(project.settings), usable_cores()).mutants
-        found = _starting(prefix, [Entry(mutant) for mutant in listed])
-    if not found:
-        raise UsageError(
-            f"no mutant has an id that starts with {prefix!r}.\n"
-            "Nothing was accepted. `mutagate list` shows today's ids."
-        )
-    if len(found) > 1:
-        ids = some_of([entry.mutant.id for entry in found])
-        raise UsageError(f"{prefix!r} starts several ids: {ids}. Give more of it.")
-    mutant, outcome = found[0].mutant, found[0].outcome
+    (entry,) = look_up(project, [prefix], last_or_blank(project).entries)
+    mutant, outcome = entry.mutant, entry.outcome
     if outcome.status.detected:
         killer = next(iter(outcome.killed_by), "a timeout")
         raise UsageError(
@@ -79,10 +63,6 @@ def _survivor(project: Project, prefix: str) -> Mutant:
             f"Nothing was accepted. If that has changed, run `mutagate run --id {mutant.id}` first."
         )
     return mutant
-
-
-def _starting(prefix: str, entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if prefix and entry.mutant.id.startswith(prefix.lower())]
 
 
 def _anchored(project: Project, mutant: Mutant) -> Anchored:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from mutagate.commands.judging import outcome_last
+from mutagate.commands.last_line import outcome_last
 from mutagate.errors import Exit, UsageError
 from mutagate.settings import Project
 

@@ -5,7 +5,9 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from mutagate.commands.judging import add_judging_options, judge, outcome_last
+from mutagate.commands.judging import judge
+from mutagate.commands.judging_options import add_judging_options
+from mutagate.commands.last_line import outcome_last
 from mutagate.commands.sample_options import add_sample_options
 from mutagate.reports.outputs import check_outputs
 from mutagate.results.report import Kind

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from mutagate.commands.judging import outcome_last
+from mutagate.commands.last_line import outcome_last
 from mutagate.errors import Exit
 from mutagate.settings import Project
 

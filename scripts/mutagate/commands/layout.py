@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from mutagate.errors import Exit
+from mutagate.phrases import count
 from mutagate.reports.console import Console
-from mutagate.reports.text import count
 from mutagate.selection.layout import CRITICAL, NOT_CRITICAL
 from mutagate.selection.layout_check import LayoutCheck, check_layout
 from mutagate.settings import Project

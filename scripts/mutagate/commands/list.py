@@ -1,16 +1,17 @@
 """`mutagate list`: print the mutants without judging them."""
 
 import argparse
-import shlex
 import sys
 from pathlib import Path
 
-from mutagate.commands.judging_options import jobs_of
+from mutagate.commands.command_line import command_line
+from mutagate.commands.cores import usable_cores
 from mutagate.commands.sweep_plan import plan_of_files
 from mutagate.reports import findings
 from mutagate.reports.console import Console
 from mutagate.reports.listing import clickable
 from mutagate.reports.outputs import check_outputs, write_outputs
+from mutagate.reports.terminal import print_remarks
 from mutagate.reports.text import clip
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.verdict import decide
@@ -25,23 +26,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="a file or folder to mutate, in place of the source setting")  # fmt: skip
     parser.add_argument("--json", type=Path, metavar="FILE",
         help="write the mutants as a report, which `run --mutants` takes")  # fmt: skip
-    parser.set_defaults(jobs=None)
 
 
 def execute(options: argparse.Namespace) -> int:
     project = Project.find()
     check_outputs(options)
     targets = find_targets(project, options.paths)
-    blank = Report(Kind.LIST, (), command=shlex.join(["mutagate", *options.arguments]))
-    report = plan_of_files(project, blank, targets, jobs_of(options), project.root)
+    blank = Report(Kind.LIST, (), command=command_line(options.arguments))
+    report = plan_of_files(project, blank, targets, usable_cores(), project.root)
     write_outputs(report, options, project.root)
 
     console = Console(sys.stdout)
     _print_mutants(console, report, project.root)
-    for problem in report.unmeasured:
-        console.paragraph(problem, "red")
-    if left_out := findings.left_out(report):
-        console.paragraph(f"Left out: {left_out}.", "dim")
+    print_remarks(console, report)
     verdict = decide(report)
     console.line(verdict.line)
     return verdict.code

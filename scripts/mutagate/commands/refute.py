@@ -5,10 +5,11 @@ import sys
 from contextlib import ExitStack
 from dataclasses import replace
 
-from mutagate.commands.judging import outcome_last
+from mutagate.commands.judging_options import add_engine_options
+from mutagate.commands.last_line import outcome_last
 from mutagate.commands.refuter import Refuter
-from mutagate.commands.signals import Interrupted, Signals
-from mutagate.errors import Exit, UsageError
+from mutagate.commands.signals import Signals
+from mutagate.errors import Exit
 from mutagate.mutants.model import SourceFile
 from mutagate.mutants.syntax import Unparsable, reading
 from mutagate.reports.console import Console, Span
@@ -25,24 +26,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--base", metavar="REF", help="what the change will be merged into (default: as for gate)")
     add("--strict", action="store_true", help="be red when no test misses a hunk")
-    add("--jobs", "-j", type=int, metavar="N", help="how many hunks to judge at once")
-    add("--engine", choices=("auto", "fresh"), default="auto", help="as for run")
-    parser.epilog = "Arguments after -- go to pytest."
-    parser.set_defaults(pytest_args=[], dask=None, invariants=False)
+    add_engine_options(parser)
 
 
 def execute(options: argparse.Namespace) -> int:
     signals, console = Signals(), Console(sys.stdout)
-    with signals.caught(), outcome_last():
-        if options.jobs is not None and options.jobs < 1:
-            raise UsageError(f"--jobs must be 1 or more, not {options.jobs}.")
-        try:
-            project = Project.find()
-            refutation = _refute(project, options, signals)
-            signals.release()
-        except Interrupted as stop:
-            Console(sys.stderr).line(f"INTERRUPTED by {stop.name}: nothing was concluded")
-            return stop.exit_code
+    with outcome_last(), signals.caught():
+        project = Project.find()
+        refutation = _refute(project, options, signals)
+        signals.release()
     print_refutation(console, refutation, project.root)
     verdict = conclude(refutation, options.strict)
     console.line(Span(verdict.line, "green" if verdict.code == Exit.OK else "red"))

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, cast
 
-from mutagate.commands.canary import pinned_canary
 from mutagate.commands.engines import engine_for
+from mutagate.commands.pinned_canary import pinned_canary
 from mutagate.commands.snapshot_checks import check_current, check_private
 from mutagate.mutants.model import Mutant
 from mutagate.reports.progress import Progress
 from mutagate.results.history import History
-from mutagate.results.outcome import Outcome, Status
+from mutagate.results.outcome import Outcome
 from mutagate.results.refutation import Effect, Finding, Removal, finding
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.selection.change import Change
@@ -52,10 +52,7 @@ class Refuter:
         self._progress.note(text)
 
     def judged(self, mutant: Mutant, outcome: Outcome) -> None:
-        if self._outcomes.get(mutant.id, Outcome()).status is not Status.PENDING:
-            self._progress.advance(Outcome())
-        if outcome.status is not Status.PENDING:
-            self._progress.advance(outcome)
+        self._progress.advance(outcome, self._outcomes.get(mutant.id, Outcome()))
         self._outcomes[mutant.id] = outcome
 
     def _judge(self, mutants: list[Mutant], stack: ExitStack) -> "Engine":

@@ -9,7 +9,7 @@ from mutagate.files import install
 from mutagate.reports import outputs
 from mutagate.reports.console import Console
 from mutagate.reports.terminal import print_report
-from mutagate.results.schema import read_report
+from mutagate.results.reading import read_report
 from mutagate.settings import Project
 
 

@@ -5,13 +5,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mutagate.commands.judging import Deferred, add_judging_options, judge, outcome_last
-from mutagate.commands.judging_options import jobs_of
+from mutagate.commands.judging import judge
+from mutagate.commands.judging_options import add_judging_options, jobs_of
+from mutagate.commands.last_line import outcome_last
 from mutagate.commands.rejudge import Rejudging
+from mutagate.commands.sweep import Deferred
 from mutagate.commands.sweep_plan import committed_targets, plan_of_files
 from mutagate.errors import UsageError
+from mutagate.reports.outputs import check_outputs
+from mutagate.results.reading import read_mutants
 from mutagate.results.report import Kind, Report
-from mutagate.results.schema import read_mutants
 from mutagate.selection.doors import mark_doors
 from mutagate.selection.targets import find_targets
 from mutagate.settings import Project
@@ -35,6 +38,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     with outcome_last():
         project = Project.find()
+        check_outputs(options)
         blank = Report(Kind.RUN, (), fail_under=options.fail_under)
         if options.ids or options.survivors:
             again = Rejudging(project, options)

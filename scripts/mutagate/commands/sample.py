@@ -5,12 +5,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from mutagate.commands.judging_options import command_line
+from mutagate.commands.command_line import command_line
 from mutagate.commands.sample_options import add_sample_options
 from mutagate.reports import findings
 from mutagate.reports.console import Console, Span
+from mutagate.reports.listing import clickable
 from mutagate.reports.outputs import add_output_options, check_outputs, write_outputs
-from mutagate.reports.terminal import clickable
+from mutagate.reports.terminal import print_remarks
 from mutagate.reports.text import edit
 from mutagate.results.report import Kind, Report
 from mutagate.results.verdict import decide
@@ -31,12 +32,7 @@ def execute(options: argparse.Namespace) -> int:
     write_outputs(report, options, project.root)
     console, verdict = Console(sys.stdout), decide(report)
     _list(console, report, project.root)
-    for note in report.notes:
-        console.paragraph(f"note: {note}", "yellow")
-    for problem in report.unmeasured:
-        console.paragraph(problem, "red")
-    if left_out := findings.left_out(report):
-        console.paragraph(f"Left out: {left_out}.", "dim")
+    print_remarks(console, report)
     console.line(verdict.line)
     return verdict.code
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from mutagate.errors import MeasureError, UsageError
-from mutagate.results.fingerprint import some_of
+from mutagate.phrases import some_of
 from mutagate.results.report import Report
 from mutagate.workspace.capture import Capture
 

@@ -9,18 +9,17 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
-from mutagate.commands.canary import pinned_canary
+from mutagate.commands.command_line import command_line
 from mutagate.commands.engines import AnyEngine, engine_for
 from mutagate.commands.inputs import Inputs
 from mutagate.commands.invariants import Invariants
-from mutagate.commands.judging_options import command_line
-from mutagate.commands.ledger import Ledger
+from mutagate.commands.pinned_canary import pinned_canary
+from mutagate.commands.run_record import RunRecord
 from mutagate.commands.signals import OutOfTime, Signals
 from mutagate.commands.snapshot_checks import check_current, check_private, left_behind
 from mutagate.commands.stopwatch import Stopwatch
 from mutagate.engine.api import Baseline
 from mutagate.errors import MeasureError
-from mutagate.mutants.model import Mutant
 from mutagate.reports.progress import Progress
 from mutagate.results.equivalents import Equivalents
 from mutagate.results.history import History
@@ -53,7 +52,7 @@ class Sweep:
         self._invariants = Invariants(project, progress, isinstance(plan, Report) and plan.advisory)
         self._watch = Stopwatch()
         self._timings: dict[str, tuple[int, float]] = {}
-        self.ledger = Ledger(options, Equivalents.load(project), progress)
+        self.record = RunRecord(options, Equivalents.load(project), progress)
 
     def run(self, fail_fast: bool, budget: float | None) -> Report:
         self._watch.lap("start")
@@ -64,15 +63,15 @@ class Sweep:
                 finally:
                     self._signals.hold()
         except OutOfTime:
-            plan, reason = self.ledger.plan, f"the budget of {budget:g} s ran out"
-            self.ledger.plan = replace(plan, unmeasured=(*plan.unmeasured, reason))
+            plan, reason = self.record.plan, f"the budget of {budget:g} s ran out"
+            self.record.plan = replace(plan, unmeasured=(*plan.unmeasured, reason))
         self._watch.lap("clean up")
         if self._options.verbose:
             print(*self._watch.table(self._timings), sep="\n", file=sys.stderr)
-        return self.ledger.report(self._watch.seconds, self._invariants.violations)
+        return self.record.report(self._watch.seconds, self._invariants.violations)
 
     def _stages(self, stack: ExitStack, fail_fast: bool, budget: float | None) -> None:
-        project, options, given, ledger = self._project, self._options, self._given, self.ledger
+        project, options, given, record = self._project, self._options, self._given, self.record
         if options.invariants:
             self._invariants.hold_layout()
         from_head = given.from_head if isinstance(given, Deferred) else ()
@@ -80,16 +79,16 @@ class Sweep:
         inputs = Inputs.of(project, snapshot, options)
         if isinstance(given, Report):
             check_current(snapshot, given)
-            ledger.adopt(given, inputs)
-        targets = given.targets if isinstance(given, Deferred) else _paths(ledger.plan)
-        if not targets and not options.resume:
+            record.adopt(given, inputs)
+        targets = given.targets if isinstance(given, Deferred) else _paths(record.plan)
+        if not (targets or options.resume or options.invariants):
             return
         check_private(snapshot, targets)
         command = command_line(options.arguments)
         journal = stack.enter_context(
             open_journal(project.root, command, inputs.fingerprint, options.resume)
         )
-        ledger.write_to(journal)
+        record.write_to(journal)
         if budget is not None:
             stack.enter_context(self._signals.deadline(budget - self._watch.seconds))
         history = History.load(project.root)
@@ -99,22 +98,26 @@ class Sweep:
 
         background = stack.enter_context(ThreadPoolExecutor(1))
         traced = [*targets, canary.path] if canary else targets
-        engine = engine_for(project, options, snapshot, traced, history, ledger)
+        engine = engine_for(project, options, snapshot, traced, history, record)
         stack.enter_context(engine)
         if isinstance(given, Deferred):
-            ledger.adopt(given.make(snapshot.root), inputs)
+            record.adopt(given.make(snapshot.root), inputs)
             self._watch.lap("plan")
-        if not ledger.plan.entries:
+        if not record.plan.entries:
+            if options.invariants:  # a change that only removes tests has no mutant
+                self._baseline(engine, snapshot)
             return
-        baseline = self._preflight(engine, snapshot, canary)
+        baseline = self._baseline(engine, snapshot)
+        engine.prove([entry.mutant for entry in record.plan.entries], canary)
+        self._watch.lap("provenance, canary and bytecode")
         stack.callback(lambda: journal.record_flaky(engine.flaky))
-        paths = takewhile(lambda _: not self._signals.held, _paths(ledger.plan))
+        paths = takewhile(lambda _: not self._signals.held, _paths(record.plan))
         branches = background.submit(_branches, baseline, paths)
         self._judge(engine, fail_fast)
-        ledger.plan = replace(ledger.plan, branches=branches.result())
+        record.plan = replace(record.plan, branches=branches.result())
         self._timings = engine.timings()
 
-    def _preflight(self, engine: AnyEngine, snapshot: Capture, canary: Mutant | None) -> Baseline:
+    def _baseline(self, engine: AnyEngine, snapshot: Capture) -> Baseline:
         try:
             baseline = engine.baseline()
         except MeasureError as error:
@@ -123,14 +126,12 @@ class Sweep:
         if self._options.invariants:
             self._invariants.hold_floor(baseline)
             self._watch.lap("coverage floor")
-        engine.prove([entry.mutant for entry in self.ledger.plan.entries], canary)
-        self._watch.lap("provenance, canary and bytecode")
         return baseline
 
     def _judge(self, engine: AnyEngine, fail_fast: bool) -> None:
-        plan, rest = self.ledger.plan, self.ledger.unjudged()
+        plan, rest = self.record.plan, self.record.unjudged()
         if fail_fast and not plan.advisory:
-            self.ledger.stop_at_red(engine.stop)
+            self.record.stop_at_red(engine.stop)
         self._progress.start(len(plan.entries), len(plan.entries) - len(rest))
         if rest:
             critical = {entry.mutant.id for entry in rest if entry.door}
@@ -138,7 +139,7 @@ class Sweep:
         self._watch.lap("judge")
 
     def _remember(self, history: History) -> None:
-        history.learn(self.ledger.outcomes)
+        history.learn(self.record.outcomes)
         with suppress(OSError):  # it only saves time, and must not hide why a run ended
             history.save(self._project.root)
 

@@ -14,7 +14,8 @@ from distributed.comm.core import connect
 from mutagate.engine.api import EngineOptions, Listener
 from mutagate.engine.cluster_worker import close_session, open_session
 from mutagate.errors import MeasureError, UsageError
-from mutagate.results.fingerprint import installed_packages, package_changes, some_of
+from mutagate.phrases import some_of
+from mutagate.results.fingerprint import installed_packages, package_changes
 from mutagate.workspace.archive import Archive
 
 _CLOSING_SECONDS = 10

@@ -38,3 +38,7 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
         detail = done.stderr.decode(errors="replace").strip()
         raise GitError(f"git {' '.join(arguments[:3])} failed: {detail}")
     return done.stdout
+
+
+def split_names(output: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in output.split(b"\0") if name]

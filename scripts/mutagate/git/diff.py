@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from mutagate.git.command import git
-from mutagate.git.history import split_names
+from mutagate.git.command import git, split_names
 
 _COMPARE = ("diff-tree", "-r", "old", "new")
 _PATCH = (

@@ -9,7 +9,7 @@ from typing import Any
 
 from mutagate.errors import MeasureError
 from mutagate.files import read_text
-from mutagate.git.command import GitError, git
+from mutagate.git.command import GitError, git, split_names
 
 _USUAL_BRANCHES = ("main", "master")
 _FETCH_ALL = "git fetch --unshallow; in GitHub Actions fetch-depth: 0; in GitLab GIT_DEPTH: 0"
@@ -79,10 +79,6 @@ def names_at(root: Path, commit: str, folder: str = ".") -> list[str]:
     if not _inside_repository(root, _answer(root, "rev-parse", "--show-prefix"), folder):
         return []
     return split_names(git(root, "ls-tree", "-r", "-z", "--name-only", commit, "--", folder))
-
-
-def split_names(output: bytes) -> list[str]:
-    return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
 def ci_targets(environment: Mapping[str, str], remote: str) -> list[str]:

@@ -1,16 +1,15 @@
 """What git ignores in a folder."""
 
-import os
 from pathlib import Path
 
-from mutagate.git.command import GitError, git
+from mutagate.git.command import GitError, git, split_names
 
 
 def ignored_paths(folder: Path) -> set[str]:
-    """Relative to the folder, with an ignored folder as one path. None without a repository."""
+    """Relative to the folder, with an ignored folder as one path. Empty without a repository."""
     options = ("--others", "--ignored", "--exclude-standard", "--directory")
     try:
         listing = git(folder, "ls-files", "-z", *options)
     except GitError:
         return set()
-    return {path.rstrip("/") for path in os.fsdecode(listing).split("\0")[:-1]}
+    return {path.rstrip("/") for path in split_names(listing)}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from mutagate.git.command import GitError, git
+from mutagate.git.command import GitError, git, split_names
 
 # The settings that change what git answers about a tree. The rest may name programs or secrets.
 _KEPT_SETTINGS = re.compile(
@@ -53,7 +53,7 @@ class Repository:
         )
         tracked: set[str] = set()
         untracked: set[str] = set()
-        for line in _split(listing):
+        for line in split_names(listing):
             (untracked if line[0] == "?" else tracked).add(line[2:].rstrip("/"))
         return tracked, untracked
 
@@ -89,7 +89,7 @@ class Repository:
         if self.object_format != "sha1":
             settings += [("core.repositoryFormatVersion", "1")]
             settings += [("extensions.objectFormat", self.object_format)]
-        for line in _split(git(self.top, "config", "-z", "--list")):
+        for line in split_names(git(self.top, "config", "-z", "--list")):
             key, has_value, value = line.partition("\n")
             if _KEPT_SETTINGS.fullmatch(key):
                 settings.append((key, _URL_CREDENTIALS.sub("", value) if has_value else "true"))
@@ -101,7 +101,7 @@ class Repository:
 
 def committed_files(folder: Path) -> list[str]:
     """The files of HEAD below this folder, relative to it."""
-    return _split(git(folder, "ls-tree", "-r", "-z", "--name-only", "HEAD"))
+    return split_names(git(folder, "ls-tree", "-r", "-z", "--name-only", "HEAD"))
 
 
 def restore_from_head(folder: Path, paths: Iterable[str]) -> None:
@@ -118,10 +118,6 @@ def pack_objects(clone: Path, destination: Path) -> None:
         clone, "rev-list", "--objects", "--all", "--indexed-objects", "--missing=allow-any"
     )
     git(clone, "pack-objects", "--quiet", "--window=0", str(destination / "pack"), stdin=wanted)
-
-
-def _split(listing: bytes) -> list[str]:
-    return os.fsdecode(listing).split("\0")[:-1]
 
 
 def _setting(key: str, value: str) -> str:

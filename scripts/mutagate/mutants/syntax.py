@@ -78,6 +78,16 @@ def statements(node: ast.AST) -> Iterator[tuple[ast.AST, str]]:
             pending += [(inner, scope) for inner in reversed(getattr(current, block, ()))]
 
 
+def scopes_by_line(file: SourceFile) -> dict[int, str]:
+    """The innermost definition of each line that is in one. Raises Unparsable."""
+    return {
+        line: qualified(scope, node.name)
+        for node, scope in statements(parse(file))
+        if isinstance(node, DefinitionNode)
+        for line in lines_of(file, node)
+    }
+
+
 def qualified(scope: str, name: str) -> str:
     return f"{scope}.{name}" if scope else name
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from mutagate.mutants.hints import hint
 from mutagate.mutants.model import Mutant
+from mutagate.phrases import count
 from mutagate.reports import findings
 from mutagate.reports.console import Console, Span, Style
 from mutagate.reports.listing import clickable
-from mutagate.reports.text import count, printable_lines, whole_lines
+from mutagate.reports.text import printable_lines, whole_lines
 from mutagate.results.outcome import Status
 from mutagate.results.report import Entry
 

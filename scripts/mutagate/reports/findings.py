@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from mutagate.reports.text import count, edit, printable
+from mutagate.phrases import count
+from mutagate.reports.text import edit, printable
 from mutagate.results.outcome import Status
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.schema import HIGH, LOW

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from mutagate.phrases import count
 from mutagate.reports import findings
 from mutagate.reports.comparison import Comparison
 from mutagate.reports.markup import cell, code, prose, table
 from mutagate.reports.rendering import Rendering
-from mutagate.reports.text import count, duration, edit
+from mutagate.reports.text import duration, edit
 from mutagate.results.outcome import Status
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.score import Score, percent

@@ -8,8 +8,8 @@ from pathlib import Path
 from mutagate.errors import UsageError
 from mutagate.files import install, state_folder
 from mutagate.reports.rendering import Rendering, subfolder_of
+from mutagate.results.reading import read_report
 from mutagate.results.report import Kind, Report
-from mutagate.results.schema import read_report
 
 LAST_REPORT = ".mutagate/last.json"
 

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self, TextIO
 
+from mutagate.phrases import count
 from mutagate.reports.console import Console, Span
-from mutagate.reports.text import clip, count, duration
+from mutagate.reports.text import clip, duration
 from mutagate.results.outcome import Outcome, Status
 
 _REDRAW_SECONDS = 0.1
@@ -58,12 +59,11 @@ class Progress:
                 self._console.line(f"judging {count(total, noun)}{resumed}")
             self._draw()
 
-    def advance(self, outcome: Outcome) -> None:
-        """Pending withdraws an earlier verdict."""
+    def advance(self, outcome: Outcome, earlier: Outcome = Outcome()) -> None:
+        """`earlier` is the same mutant's verdict until now. Pending withdraws that."""
         with self._lock:
-            step = -1 if outcome.status is Status.PENDING else 1
-            self._done = max(0, min(self._total, self._done + step))
-            self._survivors += outcome.status.undetected
+            self._done += (earlier.status is Status.PENDING) - (outcome.status is Status.PENDING)
+            self._survivors += outcome.status.undetected - earlier.status.undetected
             now = self._clock()
             if now - self._shown < self._pause():
                 return

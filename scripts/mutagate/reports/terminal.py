@@ -3,17 +3,16 @@
 import sys
 
 from mutagate.errors import Exit
+from mutagate.phrases import count
 from mutagate.reports import findings
 from mutagate.reports.console import Console, Span
-from mutagate.reports.listing import Listing, clickable
-from mutagate.reports.text import count, duration, printable
+from mutagate.reports.listing import Listing
+from mutagate.reports.text import duration, printable
 from mutagate.results.outcome import Status
 from mutagate.results.report import Kind, Report
 from mutagate.results.score import Score, percent
 from mutagate.results.verdict import decide
 from mutagate.settings import Project
-
-__all__ = ["clickable", "print_report"]
 
 MOST_MODULES = 15
 MOST_MUTANTS = 30  # in each list of a sweep
@@ -49,6 +48,15 @@ def print_report(report: Report, everything: bool = False) -> None:
     console.line(Span(verdict.line, "green" if verdict.code == Exit.OK else "red"))
 
 
+def print_remarks(console: Console, report: Report) -> None:
+    for note in findings.notes(report):
+        console.paragraph(f"note: {note}", "yellow")
+    for problem in (*report.violations, *report.unmeasured):
+        console.paragraph(problem, "red")
+    if left_out := findings.left_out(report):
+        console.paragraph(f"Left out: {left_out}.", "dim")
+
+
 def _table(console: Console, modules: list[findings.Module], most: int | None) -> None:
     shown = modules[:most]
     columns = {
@@ -76,12 +84,7 @@ def _table(console: Console, modules: list[findings.Module], most: int | None) -
 
 
 def _summary(console: Console, report: Report, score: Score) -> None:
-    for note in findings.notes(report):
-        console.paragraph(f"note: {note}", "yellow")
-    for problem in (*report.violations, *report.unmeasured):
-        console.paragraph(problem, "red")
-    if left_out := findings.left_out(report):
-        console.paragraph(f"Left out: {left_out}.", "dim")
+    print_remarks(console, report)
     if score.total:
         console.paragraph(f"{findings.tally(score)}, in {duration(report.seconds)}.")
     if score.judged:

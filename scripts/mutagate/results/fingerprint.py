@@ -10,9 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mutagate.phrases import some_of
 from mutagate.results.report import Report
-
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -48,11 +47,6 @@ def package_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]
         f"{name} {new.get(name, 'absent')} instead of {old.get(name, 'absent')}"
         for name in differing(old, new)
     ]
-
-
-def some_of(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def installed_packages() -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import Any, get_type_hints
 from mutagate.errors import UsageError
 from mutagate.files import read_text
 from mutagate.mutants.model import Mutant, Position, SourceFile
+from mutagate.mutants.syntax import Unparsable, scopes_by_line
 from mutagate.results.outcome import Outcome, Status
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.typed_json import Malformed, decode, json_name, member, members
@@ -89,9 +90,10 @@ def _entries(
         file, where = files.pop(path), path  # popped, so that memory is freed as we go
         try:
             source = source_for(_source(path, file))
+            scopes = {} if "mutagate" in document else _scopes(source)
             for number, item in enumerate(member(file, "mutants", list), 1):
                 where = f"mutant {number} of {path}"
-                mutant = _mutant(source, decode(item, dict, "mutants"))
+                mutant = _mutant(source, decode(item, dict, "mutants"), scopes)
                 if mutant.id in entries:
                     raise Malformed(f"another mutant has the id {mutant.id!r} too")
                 entries[mutant.id] = entry_for(mutant, item)
@@ -128,7 +130,15 @@ def _on_disk(claimed: SourceFile, root: Path) -> SourceFile:
     return file
 
 
-def _mutant(file: SourceFile, item: Json) -> Mutant:
+def _scopes(file: SourceFile) -> dict[int, str]:
+    """Other tools record none. A scope only groups the output, so no file is refused for it."""
+    try:
+        return scopes_by_line(file)
+    except Unparsable:
+        return {}
+
+
+def _mutant(file: SourceFile, item: Json, scopes: dict[int, str]) -> Mutant:
     location = member(item, "location", dict)
     start, end = (_offset(file, member(location, side, dict)) for side in ("start", "end"))
     if end < start:
@@ -141,7 +151,7 @@ def _mutant(file: SourceFile, item: Json) -> Mutant:
         replacement=member(item, "replacement", str),
         operator=sys.intern(member(item, "mutatorName", str, "imported")),
         description=member(item, "description", str, ""),
-        scope=sys.intern(member(item, "scope", str, "")),
+        scope=sys.intern(member(item, "scope", str, scopes.get(file.position(start).line, ""))),
     )
 
 

@@ -7,11 +7,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from mutagate import __version__
-from mutagate.results.reading import ENTRY_FACTS, FORMAT, REPORT_FACTS, read_mutants, read_report
+from mutagate.results.reading import ENTRY_FACTS, FORMAT, REPORT_FACTS
 from mutagate.results.report import Entry, Report
 from mutagate.results.typed_json import encode, json_name
-
-__all__ = ["HIGH", "LOW", "read_mutants", "read_report", "to_json"]
 
 HIGH, LOW = 80, 60  # scores from which viewers show green, and yellow
 

@@ -4,21 +4,21 @@ import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from mutagate.commands.command_line import command_line
 from mutagate.commands.inputs import Inputs
-from mutagate.commands.judging_options import command_line
 from mutagate.errors import MeasureError
 from mutagate.mutants.model import Mutant
 from mutagate.reports.progress import Progress
 from mutagate.results.equivalents import Equivalents
 from mutagate.results.fingerprint import plan_digest
 from mutagate.results.journal import Journal
-from mutagate.results.outcome import Outcome, Status
+from mutagate.results.outcome import Outcome
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.results.verdict import is_red
 from mutagate.selection.shards import part_of
 
 
-class Ledger:
+class RunRecord:
     def __init__(
         self, options: argparse.Namespace, equivalents: Equivalents, progress: Progress
     ) -> None:
@@ -75,12 +75,9 @@ class Ledger:
 
     def judged(self, mutant: Mutant, outcome: Outcome) -> None:
         assert self._journal
-        replaces = mutant.id in self.outcomes
+        earlier = self.outcomes.get(mutant.id, Outcome())
         self._journal.record(mutant.id, outcome)
-        if replaces:
-            self._progress.advance(Outcome())
-        if outcome.status is not Status.PENDING:
-            self._progress.advance(outcome)
+        self._progress.advance(outcome, earlier)
         if outcome.status.undetected and (entry := self._watched.get(mutant.id)):
             alone = Report(Kind.GATE, (replace(entry, outcome=outcome),))
             if is_red(self._equivalents.applied(alone).entries[0]):
