@@ -160,6 +160,30 @@ def test_a_function_used_at_import_and_later_is_mutated_for_both(project, measur
     agree(project, [killed("app.py", *edit) for edit in edits])
 
 
+def test_lambdas_in_a_table_are_warm_unless_import_calls_them(project):
+    app = """
+        class Table:
+            RULES = {
+                "é": lambda n: n * 2,
+                "half": lambda n: (n // 2),
+                "early": lambda n: n + 1,
+            }
+        PAIR = (lambda: "a", lambda: "b")
+        THREE = Table.RULES["early"](2)
+    """
+    test = """
+        import app
+
+        def test_rules():
+            assert app.Table.RULES["é"](3) == 6 and app.Table.RULES["half"](4) == 2
+            assert app.THREE == 3 and app.PAIR[0]() == "a" and app.PAIR[1]()
+    """
+    project.write({"app.py": app, "test_app.py": test})
+    warm = [killed("app.py", "n * 2", "n * 3"), survived("app.py", "n // 2", "n / 2")]
+    assert "search, import" not in judge(project, warm, "-v").output
+    agree(project, [killed("app.py", "n + 1", "n + 2"), survived("app.py", '"b"', '"c"')])
+
+
 def test_a_function_that_a_decorator_rewrote_is_not_swapped(project):
     app = """
         import inspect

@@ -14,6 +14,7 @@ from mutagate.mutants.model import Mutant
 
 # Not an Exception, so that the code under test is unlikely to catch it.
 _FATAL = "raise BaseException"
+_FATAL_EXPRESSION = "(_ for _ in ()).throw(BaseException)"
 _CONTINUATION = re.compile(r"(elif|else|except|finally|case)\b")
 _QUICK_TRIES, _WHOLE_TRIES = 4, 3
 
@@ -80,10 +81,11 @@ class Canaries:
             yield sites[place], None
 
     def _fits(self, route: Route, stage: int) -> bool:
-        """Whether a statement can go before the mutant's own, and be swapped in at this stage."""
-        statement = route.statement
-        if not (route.function and statement and statement.start and route.stage >= stage):
+        """Whether a canary can go just before the mutant, and be swapped in at this stage."""
+        if not (route.function and route.statement and route.stage >= stage):
             return False
+        if not route.statement.start:
+            return bool(route.function.expression)
         return not _CONTINUATION.match(route.mutant.file.text, self._start_of(route))
 
     def _start_of(self, route: Route) -> int:
@@ -92,7 +94,10 @@ class Canaries:
 
     def _discerns(self, worker: Worker, stage: int, site: Route, tests: list[int] | None) -> bool:
         file = site.mutant.file
-        if stage > site.import_stage:
+        if stage > site.import_stage and site.function and site.function.expression:
+            at = site.function.expression[1]
+            edits = [(at, at, f"{first} or ") for first in (_FATAL_EXPRESSION, "None")]
+        elif stage > site.import_stage:
             at = self._start_of(site)
             indent = self._lab.routes.structure(file).indent(site.lines.start)
             edits = [(at, at, f"{statement}\n{indent}") for statement in (_FATAL, "pass")]

@@ -1,6 +1,7 @@
 """Survivors go to the whole suite, really imported and in its own order, many at a time."""
 
 import time
+from bisect import bisect_left
 from collections import defaultdict
 
 from mutagate.engine.controls import Controls
@@ -15,25 +16,6 @@ from mutagate.runner.protocol import FRESH
 
 _STRIKES = 3
 _DETOURS = 5  # whole runs of one mutant that teach us nothing new
-
-
-def take_batch(pool: list[Case]) -> list[Case]:
-    """Edits that are unlikely to hide each other: no test runs two of one definition."""
-    batch, rest = [], []
-    lines: set[tuple[str, int]] = set()
-    tests: dict[tuple[str, int], int] = defaultdict(int)
-    for case in sorted(pool, key=lambda each: each.thorough):
-        route, mutant = case.route, case.route.mutant
-        own = {(mutant.path, line) for line in route.lines}
-        # One that has passed every test on its own has little left that another could hide.
-        if (tests[route.definition] & route.affected and not case.thorough) or own & lines:
-            rest.append(case)
-        else:
-            batch.append(case)
-            lines |= own
-            tests[route.definition] |= route.affected
-    pool[:] = rest
-    return batch
 
 
 class Confirmation:
@@ -146,18 +128,17 @@ class Confirmation:
             run = lab.run(worker, "bisection", ending.stage, [test], [case.route for case in some])
             return run if run.failed else None
 
-        suspects = cases
         if test is None or ending.timeout or not fails(cases):
             return self._halve(worker, cases)
-        while len(suspects) > 1:
-            half = suspects[: len(suspects) // 2]
-            suspects = half if fails(half) else suspects[len(half) :]
-        alone = fails(suspects)
-        if not alone or not self._witnesses.alone(worker, suspects[0], [test], alone):
-            return self._halve(worker, cases)
+        # The last of the fewest that fail is to blame, alone or with some of those before it.
+        counts = range(1, len(cases))
+        culprit = cases[bisect_left(counts, True, key=lambda count: bool(fails(cases[:count])))]
         with lab.lock:
-            self.pool[:0] = [case for case in cases if case is not suspects[0]]
-        return self._learn(suspects[0], test)
+            self.pool[:0] = [case for case in cases if case is not culprit]
+        if (alone := fails([culprit])) and self._witnesses.alone(worker, culprit, [test], alone):
+            return self._learn(culprit, test)
+        culprit.strikes += 1
+        return self._again(worker, culprit)
 
     def _halve(self, worker: Worker, cases: list[Case]) -> None:
         for half in (cases[::2], cases[1::2]):

@@ -55,7 +55,10 @@ class Routes:
         if not structure.is_python or (path in suite.executed and not suite.lines[path]):
             # Nothing is known of it, as when the project's coverage settings omit the file.
             return Route(mutant, STARTED, STARTED, None, None, 0, suite.everyone, True)
-        if function and statement and statement.start:
+        if not function and (function := structure.lambda_of(mutant)):
+            statement = Statement(range(function.first, function.last + 1), function, function, 0)
+            lines = range(-function.first, 1 - function.first)
+        elif function and statement and statement.start:
             lines = statement.lines
         elif function:
             lines = range(function.body, function.last + 1)

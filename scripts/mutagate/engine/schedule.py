@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from mutagate.engine.batches import keeps_others_out, take_batch
 from mutagate.engine.canary import Canaries
-from mutagate.engine.confirmation import Confirmation, take_batch
+from mutagate.engine.confirmation import Confirmation
 from mutagate.engine.controls import Controls
 from mutagate.engine.lab import Lab
 from mutagate.engine.ledger import Case, Ledger
@@ -109,13 +110,13 @@ class Schedule:
 
     def _confirm(self, batch: list[Case], worker: Worker) -> None:
         lab, pool = self._lab, self._confirmation.pool
-        crowded = sum(map(_keeps_others_out, batch))
+        crowded = sum(map(keeps_others_out, batch))
         if crowded and self._search.can_scout_all(worker, lab.whole_suite_seconds / crowded):
             # Batches have grown so thin that it is cheaper to run every test for each survivor.
             with lab.lock:
                 pool += batch
-                moved = [case for case in pool if _keeps_others_out(case)]
-                pool[:] = [case for case in pool if not _keeps_others_out(case)]
+                moved = [case for case in pool if keeps_others_out(case)]
+                pool[:] = [case for case in pool if not keeps_others_out(case)]
                 for case in moved:
                     case.thorough = True
                 self.ledger.waiting += moved
@@ -131,7 +132,3 @@ class Schedule:
                 "the suite does not pass again after the last kill, so the kills cannot be "
                 "believed. Look for flaky tests."
             )
-
-
-def _keeps_others_out(case: Case) -> bool:
-    return bool(case.route.affected) and not case.thorough

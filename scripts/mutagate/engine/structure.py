@@ -22,6 +22,7 @@ class Function:
     body: int  # its first statement, after any docstring
     last: int
     classes: tuple[str, ...]
+    expression: tuple[int, int, int] | None = None  # a lambda's offsets: start, body and end
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Structure:
         self.statements: dict[int, Statement] = {}
         self._defaults: dict[int, list[tuple[range, Function]]] = defaultdict(list)  # by line
         self.named: dict[str, list[Function]] = {}
+        self._lambdas: dict[int, list[Function]] = defaultdict(list)  # outside functions, by line
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._index(ast.parse(_LINE_END.sub("\n", file.text)), None, None, ())
@@ -78,6 +80,16 @@ class Structure:
         moved = _LINE_END.search(mutant.replacement) or not self.statement_of(mutant)
         return None if moved and any(leaves) else function
 
+    def lambda_of(self, mutant: Mutant) -> Function | None:
+        """One in a table, say: it is made at import, and its body runs only when it is called."""
+        for function in self._lambdas.get(mutant.line, ()):
+            _, body, end = function.expression or (0, 0, 0)
+            # A code object is known by its first line.
+            twins = sum(other.first == function.first for other in self._lambdas[function.first])
+            if body <= mutant.start and mutant.end <= end and twins == 1:
+                return function
+        return None
+
     def default_of(self, mutant: Mutant) -> Function | None:
         """The function, if the edit changes a default that only a call of it will use."""
         spans = self._defaults.get(mutant.line, ())
@@ -86,13 +98,14 @@ class Structure:
     def alone(self, function: Function, mutant: Mutant) -> str:
         """The mutated function as a module, at the lines and in the classes where it stands."""
         starts, text = self._file.line_starts, self._file.text
+        start = starts[function.first - 1]
         end = starts[function.last] if function.last < len(starts) else len(text)
-        body = (
-            text[starts[function.first - 1] : mutant.start]
-            + mutant.replacement
-            + text[mutant.end : end]
-        )
+        start, _, end = function.expression or (start, 0, end)
+        body = text[start : mutant.start] + mutant.replacement + text[mutant.end : end]
         indent = self.indent(function.first).lstrip("\f")
+        if function.expression:
+            indent = " " * len(function.classes)
+            body = f"{indent}({body})"
         headers = [f"class {name}:" for name in function.classes] or ["if 1:"] * bool(indent)
         opening = "".join(f"{indent[:depth]}{header}\n" for depth, header in enumerate(headers))
         return opening + "\n" * (function.first - 1 - len(headers)) + body
@@ -144,6 +157,20 @@ class Structure:
             else:
                 named = (child.name,) if isinstance(child, ast.ClassDef) else ()
                 self._index(child, outermost, innermost, classes + named)
+                if not outermost and not inner:
+                    self._index_lambdas(child, classes)
+
+    def _index_lambdas(self, statement: ast.AST, classes: tuple[str, ...]) -> None:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Lambda) and node.end_lineno and node.end_col_offset:
+                offsets = (
+                    self._offset(node.lineno, node.col_offset),
+                    self._offset(node.body.lineno, node.body.col_offset),
+                    self._offset(node.end_lineno, node.end_col_offset),
+                )
+                lines = (node.lineno, node.lineno, node.end_lineno)
+                for line in range(node.lineno, node.end_lineno + 1):
+                    self._lambdas[line].append(Function("<lambda>", *lines, classes, offsets))
 
 
 _INDENT = re.compile(r"[ \t\f]*")

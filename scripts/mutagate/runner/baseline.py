@@ -172,9 +172,11 @@ class Baseline:
         self, arcs: dict[tuple[int, int], list[int]], tests: list[tuple[int, int]]
     ) -> dict[int, tuple[int, int, int]]:
         contexts: dict[int, set[int]] = defaultdict(set)
-        for (_, line), numbers in arcs.items():
-            if line > 0:
-                contexts[line].update(numbers)
+        for arc, numbers in arcs.items():
+            if arc[1] > 0:
+                contexts[arc[1]].update(numbers)
+            if arc[0] < 0:
+                contexts[arc[0]].update(numbers)
         known: dict[frozenset[int], tuple[int, int, int]] = {}
         lines = {}
         for line, found in contexts.items():

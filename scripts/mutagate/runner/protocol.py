@@ -78,6 +78,7 @@ class Trace(TypedDict):
 
     tests: list[Test]
     # By path and line: its stage, the tests that run it, and the tests that it may affect.
+    # Minus a line stands for entering the code object that starts there.
     lines: dict[str, dict[int, tuple[int, int, int]]]
     loads: dict[str, int]  # the stage at which pytest's own process loads each workspace file
     executed: list[str]  # every file that any process loaded, in the workspace or not

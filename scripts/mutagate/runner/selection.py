@@ -9,27 +9,38 @@ from .keys import names_in
 
 
 class OnlyThese:
-    def __init__(self, keys: list[str], files: list[str]) -> None:
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        self._paths: set[Path] = set()  # empty for all
+
+    def choose(self, keys: list[str], files: list[str]) -> None:
         self._names = {name for key in keys for name in names_in(key)}
         self._paths = {path for file in map(Path, files) for path in (file, *file.parents)}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        return None if collection_path in self._paths else True
+        return None if self._wants(collection_path) else True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> pytest.CollectReport | None:
         # pytest does not ask whether to ignore a file that its arguments name.
-        if isinstance(collector, pytest.File) and collector.path not in self._paths:
-            named = (argument for argument in collector.config.args if "::" in argument)
-            if not any(named):
-                return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        if isinstance(collector, pytest.File) and not self._wants(collector.path):
+            empty = pytest.CollectReport(collector.nodeid, "passed", None, [])
+            return None if _names_tests(collector.config) else empty
         return None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> Any:
-        if name in self._names or any("::" in argument for argument in collector.config.args):
+        if not self._paths or name in self._names or _names_tests(collector.config):
             return None
         return []
+
+    def _wants(self, path: Path) -> bool:
+        return not self._paths or path in self._paths
+
+
+def _names_tests(config: pytest.Config) -> bool:
+    """pytest fails if it cannot find a test that its arguments name."""
+    return any("::" in argument for argument in config.args)

@@ -1,8 +1,10 @@
 """The pytest plugin that leads a process through start-up, until it has a trial to run."""
 
+import atexit
 import sys
+import threading
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pytest
 
@@ -28,7 +30,8 @@ class Stages:
         self._slot, self._guard, self._launch = slot, guard, launch
         self._compiler = Compiler(slot)
         self._run = TrialRun(slot, guard, self._compiler)
-        self._plugins: list[object] = [Neutral(), self, self._run]
+        self._only = OnlyThese()
+        self._plugins: list[object] = [Neutral(), self, self._run, self._only]
         self._config: pytest.Config | None = None
         self._template: Template | None = None
         self._baseline: Baseline | None = None
@@ -56,6 +59,8 @@ class Stages:
         if self._baseline:
             self._baseline.finish()
         self._run.report()
+        if self._template:
+            _leave_quickly(int(code))
         return int(code)
 
     @pytest.hookimpl(tryfirst=True)
@@ -119,15 +124,17 @@ class Stages:
             os._exit(0)
         self._run.begin(trial)
         if "files" in trial:
-            self._register(OnlyThese(trial["tests"] or [], trial["files"]))
+            self._only.choose(trial["tests"] or [], trial["files"])
         if "trace" in trial:
             from .baseline import Baseline
 
             self._baseline = Baseline(self._slot, trial["trace"])
-            self._register(self._baseline)
+            self._plugins.append(self._baseline)
 
-    def _register(self, plugin: object) -> None:
-        if self._config:
-            self._config.pluginmanager.register(plugin)
-        else:
-            self._plugins.append(plugin)
+
+def _leave_quickly(code: int) -> NoReturn:
+    """All of Python's exit that can fail or hang, without freeing each object of a shared heap."""
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    os._exit(code)
