@@ -28,6 +28,7 @@ COMMANDS = {
     "refute": "take each hunk of a change out, and name the test that misses it",
     "init": "set a project up",
 }
+_UNFINISHED = "COULD NOT MEASURE: the command did not finish."
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -46,33 +47,42 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return Exit.UNMEASURED
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        advice = "Free some space, or point TMPDIR at a larger disk." if full else ""
-        return _fail(f"{error}.\nThe command did not finish. {advice}", Exit.UNMEASURED)
+        advice = " Free some space, or point TMPDIR at a larger disk." if full else ""
+        return _fail(f"{error}.{advice}\n{_UNFINISHED}", Exit.UNMEASURED)
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__)
-        return _fail("this is a bug in mutagate. The command did not finish.", Exit.UNMEASURED)
+        return _fail(f"this is a bug in mutagate.\n{_UNFINISHED}", Exit.UNMEASURED)
 
 
 def _execute(arguments: list[str]) -> int:
     split = arguments.index("--") if "--" in arguments else len(arguments)
     own, for_pytest = arguments[:split], arguments[split + 1 :]
+    if not own or own[0] not in COMMANDS:
+        _overview().parse_args(own)  # prints the help, the version or an error, and exits
+    name, *rest = own
+    module = importlib.import_module(f"mutagate.commands.{name}")
+    parser = argparse.ArgumentParser(
+        prog=f"mutagate {name}", description=COMMANDS[name], allow_abbrev=False
+    )
+    module.add_options(parser)
+    # Subparsers would refuse a path that follows an option that follows a path.
+    options = parser.parse_intermixed_args(rest)
+    # A command that runs tests declares it with parser.set_defaults(pytest_args=[]).
+    if for_pytest and not hasattr(options, "pytest_args"):
+        parser.error(f"{name} runs no test, so it takes no arguments after --")
+    options.pytest_args, options.arguments = for_pytest, arguments
+    return int(module.execute(options))
+
+
+def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="mutagate", description="Mutation testing for pytest projects.", allow_abbrev=False
     )
     parser.add_argument("--version", action="version", version=f"mutagate {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, job in COMMANDS.items():
-        subparser = commands.add_parser(name, help=job, description=job, allow_abbrev=False)
-        if own[:1] == [name]:
-            module = importlib.import_module(f"mutagate.commands.{name}")
-            module.add_options(subparser)
-            subparser.set_defaults(execute=module.execute)
-    options = parser.parse_args(own)
-    # A command that runs tests declares it with parser.set_defaults(pytest_args=[]).
-    if for_pytest and not hasattr(options, "pytest_args"):
-        parser.error(f"{own[0]} runs no test, so it takes no arguments after --")
-    options.pytest_args, options.arguments = for_pytest, arguments
-    return int(options.execute(options))
+        commands.add_parser(name, help=job)
+    return parser
 
 
 def _fail(message: str, code: int) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -20,9 +21,14 @@ def read_text(path: Path) -> str:
 def install(contents: Mapping[Path, bytes]) -> None:
     """Write every file in full before any replaces its predecessor."""
     staged: dict[Path, Path] = {}
+    # Redirected to a log, these look like files, and replacing one would lose the log.
+    streams = {"/dev/stdout": sys.stdout, "/dev/stderr": sys.stderr}
     try:
         for path, content in contents.items():
-            if path.exists() and not path.is_file():  # /dev/stdout, or a pipe
+            if stream := streams.get(path.as_posix()):
+                stream.buffer.write(content)
+                continue
+            if path.exists() and not path.is_file():  # a device, or a pipe
                 path.write_bytes(content)
                 continue
             final = path.resolve()

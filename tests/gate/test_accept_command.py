@@ -37,6 +37,8 @@ def test_bad_requests_are_refused_and_write_nothing(repository, ids):
 
     assert "needs --reason" in refusal(ids[0], "--reason", "  ")
     assert "no mutant has an id that starts with 'zz'" in refusal("zz", "--reason", "why")
+    assert "either an ID" in refusal("--reason", "why")
+    assert "either an ID" in refusal(ids[0], "--carry")
     assert "takes no --reason" in refusal("--carry", "--reason", "why")
     starts = [mutant["id"][0] for mutant in repository.project.mutants("list")]
     assert "several ids" in refusal(max(starts, key=starts.count), "--reason", "why")

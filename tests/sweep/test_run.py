@@ -149,6 +149,13 @@ def test_a_change_that_only_removes_a_test_is_held_to_the_floor(small):
     assert last_line(result.stderr).startswith("RED: the coverage floor failed")
 
 
+def test_bad_input_and_an_unparsable_file_go_before_a_broken_invariant(small):
+    small.write({"docs/design/layout.json": "{}", "mail.py": "import smtplib", "bad.py": "def ("})
+    small.mutagate("run", "--invariants", "--resume", "abc", code=2)
+    result = small.mutagate("run", "--invariants", code=3)
+    assert "imports smtplib" in result.stderr and "bad.py:1" in result.stderr
+
+
 def test_merged_shards_give_the_verdicts_of_one_run_and_nothing_less_passes(small, unbroken):
     for n in (1, 2):
         small.mutagate("run", "--shard", f"{n}/2", "--json", f"{n}.json", "--fail-under", "99")

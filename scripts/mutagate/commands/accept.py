@@ -20,9 +20,8 @@ _WIDTH = 200  # of the code that an acceptance quotes
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument("id", nargs="?", metavar="ID", help="the mutant; any unique prefix will do")
-    what.add_argument(
+    parser.add_argument("id", nargs="?", metavar="ID", help="the mutant; any unique prefix will do")
+    parser.add_argument(
         "--carry",
         nargs="*",
         metavar="PATH",
@@ -33,6 +32,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
+    if (options.id is None) == (options.carry is None):
+        raise UsageError("accept takes either an ID with its --reason, or --carry.")
     project, console = Project.find(), Console(sys.stdout)
     equivalents = Equivalents.load(project)
     if options.carry is not None:

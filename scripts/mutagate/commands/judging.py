@@ -46,7 +46,10 @@ def judge(
         _say(*record.way_back(), f"INTERRUPTED by {stop.name}: {record.standing()}.")
         return stop.exit_code
     except BrokenInvariant as broken:
-        _say(*broken.violations, f"RED: {broken.name} failed, so no mutant was judged.")
+        _say(*broken.violations)
+        if unmeasured := record.plan.unmeasured:
+            raise MeasureError("\n".join(unmeasured)) from None
+        _say(f"RED: {broken.name} failed, so no mutant was judged.")
         return Exit.RED
     except (MeasureError, OSError):
         if record.outcomes:

@@ -72,8 +72,6 @@ class Sweep:
 
     def _stages(self, stack: ExitStack, fail_fast: bool, budget: float | None) -> None:
         project, options, given, record = self._project, self._options, self._given, self.record
-        if options.invariants:
-            self._invariants.hold_layout()
         from_head = given.from_head if isinstance(given, Deferred) else ()
         snapshot = stack.enter_context(capture(project, from_head))
         inputs = Inputs.of(project, snapshot, options)
@@ -103,6 +101,8 @@ class Sweep:
         if isinstance(given, Deferred):
             record.adopt(given.make(snapshot.root), inputs)
             self._watch.lap("plan")
+        if options.invariants:  # only now, since bad input and an unparsable file come first
+            self._invariants.hold_layout()
         if not record.plan.entries:
             if options.invariants:  # a change that only removes tests has no mutant
                 self._baseline(engine, snapshot)

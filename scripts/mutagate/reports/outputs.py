@@ -97,7 +97,11 @@ def last_report(root: Path) -> Report:
             f"no run has finished in this project: there is no {LAST_REPORT}.\n"
             "Start with `mutagate run`."
         )
-    return read_report(root / LAST_REPORT)
+    try:
+        return read_report(root / LAST_REPORT)
+    except UsageError as error:
+        fact = str(error).partition("\n")[0]
+        raise UsageError(f"{fact}\nDelete it, or replace it with `mutagate run`.") from None
 
 
 def _render(name: str, rendering: Rendering) -> bytes:
