@@ -18,7 +18,7 @@ from distributed.comm.core import CommClosedError
 
 from mutagate.engine.api import Baseline, EngineOptions, Listener
 from mutagate.engine.cluster_batches import take_batch
-from mutagate.engine.cluster_crew import Crew, connected
+from mutagate.engine.cluster_crew import Roster, connected
 from mutagate.engine.cluster_worker import News, Reply, Stage, hand_over, lease_key, perform
 from mutagate.errors import MeasureError
 from mutagate.mutants.model import Mutant
@@ -65,10 +65,10 @@ class ClusterEngine:
             self._client = stack.enter_context(connected(self._address, jobs, scratch))
             self._client.subscribe_topic(self._run, lambda event: self._inbox.put(event[1]))
             archive = Archive.of(self._snapshot)
-            self._crew = Crew(self._client, self._run, archive, self._options, self._listener)
-            stack.callback(self._crew.dismiss)
+            self._roster = Roster(self._client, self._run, archive, self._options, self._listener)
+            stack.callback(self._roster.dismiss)
             self._muster()
-            if not self._crew.members:
+            if not self._roster.members:
                 self._listener.noted(f"Waiting for a worker to join {self._address}.")
             self._stack = stack.pop_all()
         return self
@@ -97,7 +97,7 @@ class ClusterEngine:
                 # A worker took back a verdict of an earlier batch, and was lost before the next.
                 self._waiting, self._withdrawn = deque(self._withdrawn.values()), {}
             while self._waiting and busy < len(self._ready) and not self._stopped:
-                batch = take_batch(self._waiting, len(mutants), len(self._crew.members))
+                batch = take_batch(self._waiting, len(mutants), len(self._roster.members))
                 ids = [mutant.id for mutant in batch]
                 task = _Task("judge", frozenset(self._ready), batch)
                 self._submit(task, ids, frozenset(each for each in ids if each in critical))
@@ -134,25 +134,25 @@ class ClusterEngine:
             raise MeasureError(f"lost the Dask scheduler at {self._address}.") from None
 
     def _muster(self) -> None:
-        crew = self._crew
+        roster = self._roster
         if self._client.status != "running":
             raise CommClosedError("the connection closed.")
-        for address in crew.muster():
-            key = lease_key(self._run, crew.members[address])
+        for address in roster.muster():
+            key = lease_key(self._run, roster.members[address])
             self._leases[address] = self._submit(_Task("baseline", frozenset([address])), key=key)
         self._forget_the_lost()
         self._mustered = time.monotonic()
-        if crew.members:
+        if roster.members:
             self._manned = self._mustered
-        elif crew.refused and not crew.admitted:
-            reasons = "; ".join(crew.refused.values())
+        elif roster.refused and not roster.admitted:
+            reasons = "; ".join(roster.refused.values())
             raise MeasureError(f"{reasons}.\nNo worker is left. Install the same packages on each.")
         elif self._mustered > self._manned + _NO_WORKER_SECONDS:
             raise MeasureError(f"{self._address} has had no worker for {_NO_WORKER_SECONDS:g} s.")
 
     def _forget_the_lost(self) -> None:
         """Dask moves a task off a lost worker by itself, unless no other may run it."""
-        members = self._crew.members.keys()
+        members = self._roster.members.keys()
         self._ready &= members
         self._green &= members
         for future, task in list(self._tasks.items()):
@@ -164,7 +164,7 @@ class ClusterEngine:
     def _send_proofs(self) -> None:
         if self._plan and self._green:
             green, self._green = list(self._green), set()
-            for address in self._crew.tell(green, hand_over, *self._plan):
+            for address in self._roster.tell(green, hand_over, *self._plan):
                 self._submit(_Task("prove", frozenset([address])))
 
     def _submit(self, task: _Task, *arguments: object, key: str = "") -> Future[Reply]:
@@ -193,7 +193,7 @@ class ClusterEngine:
             raise MeasureError(f"the cluster could not run a task: {error}") from None
         self._pass_on(reply.news)
         if reply.lost:
-            self._crew.drop(reply.worker)
+            self._roster.drop(reply.worker)
             self._waiting.extendleft(reversed(task.batch))
             self._forget_the_lost()
             return
@@ -204,7 +204,7 @@ class ClusterEngine:
         if reply.baseline:
             self._green.add(reply.worker)
             self._baseline = self._baseline or self._brought_home(reply.baseline, reply.coverage)
-        elif reply.worker in self._crew.members:
+        elif reply.worker in self._roster.members:
             self._ready.add(reply.worker)
 
     def _pass_on(self, news: News) -> None:

@@ -67,7 +67,7 @@ def _local_cluster(jobs: int) -> LocalCluster:
     )
 
 
-class Crew:
+class Roster:
     def __init__(
         self, client: Client, run: str, archive: Archive, options: EngineOptions, listener: Listener
     ) -> None:
