@@ -150,3 +150,40 @@ def test_each_line_gets_its_most_particular_door():
 def test_only_critical_decisions_claim_anything():
     decisions = [Decision("a::f", "why", True), Decision("a", "no", False)]
     assert claims_of(decisions, {"a.py"}) == [Claim(Door("a::f", "why"), "a.py", "f")]
+
+
+def test_a_door_takes_the_nearest_helper_of_each_function_around_it():
+    text = """
+        def outer():
+            def far(): ...
+            def near(): ...
+            def middle():
+                def near(): ...
+                def door(): far(), near()
+    """
+    assert reach(text, "outer.middle.door") == {"outer.far", "outer.middle.near"}
+
+
+def test_cls_and_super_reach_even_a_method_with_a_common_name():
+    text = """
+        class Base:
+            def copy(self): ...
+        class Store(Base):
+            def get(self): ...
+            def door(cls): cls.get(), super().copy()
+    """
+    assert reach(text, "Store.door") == {"Store.get", "Base.copy"}
+
+
+def test_a_method_of_a_nested_class_is_reached_by_its_name():
+    text = "class A:\n class B:\n  def approve(self): ...\ndef door(given): given.approve()"
+    assert reach(text) == {"A.B.approve"}
+
+
+def test_a_special_method_has_underscores_at_both_ends():
+    assert reach("class A:\n def odd__(self): ...\ndef door(): A()") == set()
+
+
+def test_a_call_on_an_import_defines_a_name_only_beside_an_assignment():
+    text = "import os.path, a\nos.chdir(1)\na = 1\na.add(1)\nclass C:\n def f(): ..."
+    assert Symbols(SourceFile("a.py", text)).names == ["a", "C", "C.f"]

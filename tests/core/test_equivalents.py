@@ -4,16 +4,17 @@ from dataclasses import replace
 import pytest
 
 from mutagate.errors import UsageError
+from mutagate.mutants.generate import Rules, generate
 from mutagate.mutants.model import SourceFile
 from mutagate.results.acceptance import Acceptance
-from mutagate.results.anchors import Anchor
+from mutagate.results.anchors import Anchor, anchors
 from mutagate.results.equivalents import Equivalents, anchored_mutants
 from mutagate.results.outcome import Outcome, Status
 from mutagate.results.report import Entry, Kind, Report
 from mutagate.settings import Project, Settings
 
 FLIP = ("True", "boolean")
-ACCEPTANCE = Acceptance("1", "a.py", "", "a", "", 'é\n"|', Anchor("e", "c", 2))
+ACCEPTANCE = Acceptance("1", "a.py", "", "", "", 'é\n"|', Anchor("e", "c", 2))
 
 
 def source(*lines):
@@ -64,14 +65,18 @@ def test_an_accepted_mutant_still_needs_its_verdict(accepting, status):
     assert (ignored(report), report.notes) == ([False], ())
 
 
-def test_an_accepted_mutant_that_is_killed_is_reported_once(accepting):
+@pytest.mark.parametrize(
+    ("outcome", "killer"),
+    [(Outcome(Status.KILLED, ("t.py::t",)), "t.py::t"), (Outcome(Status.TIMEOUT), "a timeout")],
+)
+def test_an_accepted_mutant_that_is_killed_is_reported_once(accepting, outcome, killer):
     file = source("x = True")
     equivalents = accepting(file)
-    report = equivalents.applied(judged(equivalents, file, Outcome(Status.KILLED, ("t.py::t",))))
+    report = equivalents.applied(judged(equivalents, file, outcome))
     assert ignored(report) == [False]
     (note,) = report.notes
     assert note.endswith(
-        "a.py::f is accepted as equivalent, but was killed by t.py::t. Delete e/1.json."
+        f"a.py::f is accepted as equivalent, but was killed by {killer}. Delete e/1.json."
     )
 
 
@@ -102,7 +107,11 @@ def test_an_acceptance_does_not_pass_to_a_twin_above(accepting, before, after):
     report = judged(accepting(source(*before)), source(*after))
     assert ignored(report) == [False, False]
     (note,) = report.notes
-    assert f"is now {report.entries[1].mutant.id}. Run `mutagate accept --carry`" in note
+    first, second = (each.mutant.id for each in report.entries)
+    assert note == (
+        f"The acceptance of {first} in a.py::f is stale: a twin came or went above it, "
+        f"and its mutant is now {second}. Run `mutagate accept --carry`."
+    )
 
 
 @pytest.mark.parametrize(
@@ -117,7 +126,10 @@ def test_an_acceptance_does_not_pass_to_a_twin_above(accepting, before, after):
 def test_an_acceptance_lapses_when_its_id_may_be_another_mutants(accepting, before, after):
     report = judged(accepting(source(*before)), source(*after))
     assert not any(ignored(report))
-    assert "that id may be another mutant's now" in report.notes[0]
+    assert report.notes[0].endswith(
+        "that id may be another mutant's now. "
+        "Accept it again if the reason still holds, or delete e/1.json."
+    )
 
 
 def test_twins_in_one_statement_are_told_apart_whatever_else_changes(accepting):
@@ -140,7 +152,7 @@ def test_an_entry_whose_file_is_gone_is_reported(accepting, tmp_path):
     equivalents = accepting(source("x = True"))
     (tmp_path / "a.py").unlink()
     (note,) = equivalents.applied(Report(Kind.RUN, ())).notes
-    assert "a.py is gone. If it was renamed, run `mutagate accept --carry`" in note
+    assert note.endswith("If it was renamed, run `mutagate accept --carry`; else delete e/1.json.")
 
 
 def test_a_foreign_mutant_with_the_same_id_is_not_accepted(accepting):
@@ -193,3 +205,68 @@ def test_a_damaged_acceptance_is_refused(damage, message):
 def test_other_text_is_no_acceptance(text):
     with pytest.raises(UsageError, match=r"e\.json is not"):
         Acceptance.parse(text, "e.json")
+
+
+def test_an_acceptance_is_written_for_a_reviewer_whatever_its_reason_holds():
+    dumped = replace(ACCEPTANCE, reason="\udcff").dump()
+    assert dumped.startswith(b'{\n  "version": 1,\n  "id": "1",\n')
+    assert Acceptance.parse(dumped.decode(), "e.json").reason == "\udcff"
+
+
+def test_the_folder_is_read_without_its_hidden_and_other_files(tmp_path):
+    (tmp_path / "X").mkdir()
+    for name in ("1.json", ".1.json", "README.md"):
+        (tmp_path / "X" / name).write_bytes(ACCEPTANCE.dump())
+    project = Project(tmp_path, Settings(equivalents="X/"))
+    assert Equivalents.load(project).files == {"X/1.json": ACCEPTANCE}
+
+
+@pytest.mark.parametrize("setting", ["", "e.json"])
+def test_the_setting_must_name_a_folder(tmp_path, setting):
+    (tmp_path / "e.json").touch()
+    with pytest.raises(UsageError, match="must name a folder"):
+        Equivalents.load(Project(tmp_path, Settings(equivalents=setting)))
+
+
+def test_without_acceptances_a_report_stays_as_it_is(tmp_path):
+    report = Report(Kind.RUN, ())
+    assert Equivalents.load(Project(tmp_path, Settings())).applied(report) is report
+
+
+def test_stale_entries_are_reported_in_the_order_of_their_files(tmp_path):
+    files = {path: replace(ACCEPTANCE, path=path) for path in ("b.py", "a.py")}
+    equivalents = Equivalents(Project(tmp_path, Settings()), files)
+    first, second, *_ = equivalents.stale(SourceFile(path, "") for path in files)
+    assert "a.py" in first and "b.py" in second
+
+
+def test_a_mutant_at_module_level_or_under_a_pragma_can_be_accepted():
+    file = SourceFile("a.py", "x = True  # pragma: no mutate\n")
+    assert "True" in {each.mutant.original for each in anchored_mutants(file, [""]).values()}
+
+
+def test_opt_in_operators_are_tried_only_for_an_id_that_the_default_ones_do_not_give():
+    file = source("x = a + 1")
+    default = {mutant.id for mutant in generate(file, Rules()).mutants}
+    everything = anchored_mutants(file, ["f"]).keys()
+    assert default < everything
+    assert anchored_mutants(file, ["f"], default).keys() == default
+    assert anchored_mutants(file, ["f"], everything).keys() == everything
+
+
+def test_anchors_are_pinned_at_the_edges_of_nested_statements():
+    file = source("if a:", " if b:", "  for c in d: e();g();h()", "  i();i()")
+    found = generate(file, Rules(("remove-call",)))
+    assert [str(each) for each in anchors(found.mutants, found.identities).values()] == [
+        "77ec7aa4a64e-2f548387d46d-1",
+        "b8d0bff499e6-57813cebb63e-1",
+        "333c4b8b62a7-1cb7a5035a68-1",
+        "1ac92bce0acf-ce756b958795-1",
+    ]
+
+
+def test_any_identity_has_an_anchor():
+    found = generate(source("go()"), Rules())
+    odd = {id_: replace(each, key="\udcff") for id_, each in found.identities.items()}
+    assert anchors(found.mutants, odd).keys() == odd.keys()
+    assert anchors([], {}) == {}

@@ -1,3 +1,5 @@
+import pytest
+
 from mutagate.mutants.model import SourceFile
 from mutagate.mutants.outline import outline
 from mutagate.selection.heirs import Heirs
@@ -87,3 +89,51 @@ def test_a_moved_constant_or_class_is_an_heir():
         "b::Store",
         "b::Store.SIZE",
     }
+
+
+def test_self_and_cls_are_nothing_in_common():
+    old, new = "class A:\n def run(cls): cls.go()\n", "class B:\n def run(cls): cls.stop()\n"
+    assert heirs({"a": old}, {"b": new}, ["A.run"]) == {}
+
+
+def test_three_names_are_enough_to_know_a_function_by():
+    old, new = {"a": "def door(): a(b, c)\n"}, {"b": "def erase(): b(a)\n"}
+    assert heirs(old, new) == {"b::erase": "door"}
+
+
+def test_a_namesake_replaces_only_what_is_gone_and_only_if_it_is_new_and_of_its_kind():
+    a, b = "class A:\n def run(self): go()\n", "class B:\n def run(self): wait()\n"
+    assert heirs({"a": a}, {"a": a.replace("go", "stop") + b}, ["A.run"]) == {}
+    assert heirs({"a": a + b}, {"a": b.replace("wait", "stop")}, ["A.run"]) == {}
+    assert heirs({"a": a}, {"a": "class run: ...\n"}, ["A.run"]) == {}
+
+
+def test_only_a_function_takes_over_a_functions_statements():
+    assert heirs({"a": DOOR}, {"b": f"class Other:\n{GUARD}{ACT}"}) == {}
+    assert heirs({"a": f"class door:\n{GUARD}{ACT}"}, {"b": DOOR}) == {}
+
+
+def test_a_copy_of_what_the_door_still_holds_is_no_heir():
+    new = {"a": f"{DOOR}    done()\n", "b": DOOR.replace("door", "copy")}
+    assert heirs({"a": DOOR}, new) == {}
+
+
+def test_a_function_that_now_calls_itself_is_not_its_own_heir():
+    assert heirs({"a": "def door(): a(b)\n"}, {"a": "def door(): door(a)\n"}) == {}
+
+
+@pytest.mark.parametrize(
+    ("lost", "gained", "inherits"), [("a", "abcd", True), ("ab", "ac", True), ("abc", "ade", False)]
+)
+def test_half_of_the_smaller_side_must_have_moved(lost, gained, inherits):
+    def function(name, letters):
+        return f"def {name}():\n pass\n" + "".join(f" {each} = f(x)\n" for each in letters)
+
+    old = {"a": function("door", lost) + function("other", "")}
+    new = {"a": function("door", "") + function("other", gained)}
+    assert bool(heirs(old, new)) is inherits
+
+
+def test_a_module_is_no_caller_since_it_uses_all_that_its_functions_do():
+    old = {"a": DOOR, "c": "go(1)\ndef main(): door(1)\n"}
+    assert heirs(old, {"b": UNRELATED, "c": "go(2)\ndef idle(): greet()\n"}) == {}

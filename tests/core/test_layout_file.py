@@ -4,7 +4,7 @@ import pytest
 
 from mutagate.errors import UsageError
 from mutagate.selection.layout import Decision, parse_layout
-from mutagate.selection.layout_faults import entry_faults
+from mutagate.selection.layout_faults import entry_faults, lines_to_paste
 
 KNOWN = {"src/app/__init__.py", "src/app/a.py", "src/app/sub/__init__.py", "src/app/sub/b.py"}
 KNOWN |= {"lib/tool.py", "main.py", "examples/main.py"}
@@ -28,7 +28,7 @@ def test_both_lists_are_read_and_other_keys_are_left_alone():
     [
         ('{\n"a": 1,}', "l.json is not valid JSON.*line 2"),
         ("[]", "l.json must be an object"),
-        ('{"mutation_critical": ["a"]}', "l.json: mutation_critical must map names to reasons"),
+        ('{"mutation_critical": ["a"]}', "l.json: mutation_critical must map .* as in {.*}.$"),
         ('{"mutation_critical": {}, "mutation_critical": {}}', "has mutation_critical twice"),
     ],
 )
@@ -51,6 +51,7 @@ def test_a_malformed_layout_is_refused(text, message):
         ("lib\\", ["lib/tool.py"]),
         ("app.sub::f", ["src/app/sub/__init__.py"]),
         ("src/app/sub::f", []),
+        ("app.a::f/g", ["src/app/a.py"]),
         ("src/app/su", []),
         ("a", []),
         ("sub.b", []),
@@ -77,6 +78,7 @@ def test_a_scope_can_be_spelled_as_python_or_pytest_would(spelling):
 
 def test_no_name_leads_out_of_the_project():
     assert Decision("a.b", "", True).likely_paths == ["a.b", "a/b", "src/a/b"]
+    assert Decision(".X", "", True).likely_paths == [".X", "X", "src/X"]
     for name in ("/etc/a.py", "../a.py", "C:/a.py", "", "..."):
         assert Decision(name, "", True).likely_paths == []
 
@@ -115,4 +117,31 @@ def test_an_entry_that_names_nothing_gets_the_nearest_name():
 def test_code_cannot_be_in_both_lists(door, cleared, through):
     assert faults({door: "x"}, {cleared: "y"}) == [
         f'"{cleared}" is in both lists{through}. It counts as a door. Keep one entry.'
+    ]
+
+
+@pytest.mark.parametrize("name", ["lib/", "lib\\"])
+def test_clearing_a_folder_by_its_path_clears_its_modules(name):
+    assert Decision(name, "why", False).files(KNOWN) == ["lib/tool.py"]
+
+
+def test_a_package_holds_a_subpackage_of_its_own_name():
+    known = {"app/__init__.py", "app/x/__init__.py", "app/x/app/b.py"}
+    assert Decision("app", "why", True).files(known) == sorted(known)
+
+
+def test_a_cleared_folder_may_start_with_a_door():
+    assert faults({"src/app/sub/__init__.py": "x"}, {"src/app/sub/": "y"}) == []
+
+
+def test_a_scope_need_be_in_only_one_of_the_files_of_its_name():
+    named = {Decision("tool::f", "why", True): ["a/tool.py", "b/tool.py"]}
+    assert list(entry_faults(named, (), {"a/tool.py": [], "b/tool.py": ["f"]})) == []
+
+
+def test_the_lines_to_paste_are_json():
+    assert lines_to_paste("l.json", ["a.py", 'é".py']).splitlines() == [
+        'Paste into "mutation_critical" or "mutation_not_critical" of l.json, with a reason each:',
+        '    "a.py": "",',
+        '    "é\\".py": ""',
     ]

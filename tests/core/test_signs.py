@@ -3,7 +3,7 @@ import pytest
 from mutagate.mutants.model import SourceFile
 from mutagate.mutants.syntax import Unparsable
 from mutagate.selection.libraries import NETWORK_MODULES
-from mutagate.selection.signs import Sign, direct_write, watched_import
+from mutagate.selection.signs import Sign, direct_write, imported_names, watched_import
 
 
 def sign(text, helpers=()):
@@ -22,11 +22,14 @@ def sign(text, helpers=()):
         ("from urllib import *; request.urlopen(u)", "urllib.request"),
         ("import urllib.parse; urllib.request.urlopen(u)", "urllib.request"),
         ("import asyncio as aio; aio.open_connection(h)", "asyncio.open_connection"),
+        ("import trino", "trino"),
         ("from google import cloud", "google.cloud"),
         ("def f(): import socket", "socket"),
         ("importlib.import_module(\n'psycopg')", "psycopg"),
         ("import_module(name='redis.client')", "redis"),
-        ("__import__('pika')", "pika"),
+        ("__import__(\n'pika')", "pika"),
+        ("import os,\\\nsmtplib", "smtplib"),
+        ("from logging.handlers import SMTPHandler", "logging.handlers.SMTPHandler"),
     ],
 )
 def test_a_network_library_is_found_in_any_spelling(text, name):
@@ -58,7 +61,7 @@ def test_the_first_import_is_the_one_named():
 
 
 def test_only_a_file_that_might_hold_a_sign_is_parsed():
-    assert sign("requests = (") is None
+    assert sign("import os\nrequests = (") is None
     assert sign("import urllib.parse (", ["app.safe"]) is None
     assert direct_write(SourceFile("a.py", "(")) is None
     with pytest.raises(Unparsable):
@@ -128,3 +131,25 @@ def test_a_direct_write_is_found(text, name):
 )
 def test_reading_is_no_write(text):
     assert direct_write(SourceFile("a.py", text)) is None
+
+
+def test_each_way_to_delete_move_or_overwrite_a_file_is_found():
+    functions = {
+        "os": "remove unlink rmdir removedirs truncate write rename renames replace",
+        "shutil": "rmtree move copy copy2 copyfile copytree",
+    }
+    for module, names in functions.items():
+        for name in names.split():
+            file = SourceFile("a.py", f"from {module} import {name}")
+            assert direct_write(file) == Sign(1, f"{module}.{name}")
+    for method in ("unlink", "rmdir", "write_text", "write_bytes"):
+        assert direct_write(SourceFile("a.py", f"a.{method}()")) == Sign(1, method)
+
+
+def test_a_relative_import_is_spelled_from_the_root():
+    file = SourceFile("src/app/jobs/a.py", "from . import b\nfrom ..X import c\nfrom X import d")
+    assert imported_names(file) == [(1, ".src.app.jobs.b"), (2, ".src.app.X.c"), (3, "X.d")]
+
+
+def test_the_list_of_libraries_holds_only_their_names():
+    assert "queues" not in NETWORK_MODULES

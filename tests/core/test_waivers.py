@@ -2,7 +2,7 @@ from difflib import SequenceMatcher
 
 import pytest
 
-from mutagate.mutants.generate import Rules
+from mutagate.mutants.generate import PRAGMAS, Rules
 from mutagate.mutants.model import SourceFile
 from mutagate.selection.change import Hunk
 from mutagate.selection.waivers import door_mutants, merged_waivers
@@ -79,3 +79,39 @@ def test_code_under_a_false_type_checking_flag_is_mutated(definition, lines):
     file = SourceFile("a.py", f"{definition}\nif TYPE_CHECKING:\n    go()\n")
     mutants = door_mutants(file, [Rules()], {2, 3}, ()).mutants
     assert [(each.line, each.file) for each in mutants] == [(line, file) for line in lines]
+
+
+def test_without_a_pragma_nothing_is_waived():
+    assert waived(["a = 1" + PRAGMA], ["a = 1"]) == []
+
+
+def test_a_pragma_on_a_last_line_without_its_end_holds():
+    file = SourceFile("a.py", "a = 1\nb = 1" + PRAGMA)
+    assert merged_waivers(file, file, []) == {2}
+
+
+def test_code_that_is_put_at_the_very_start_of_a_region_is_waived():
+    old = ["z = 0", START, "a = 1", END]
+    assert waived(old, ["z = 0", START, "b = 1", "a = 1", END]) == ["b = 1", "a = 1"]
+
+
+def test_code_that_is_put_at_the_very_end_of_a_block_is_waived():
+    old = ["if a:  # pragma: no mutate block", " b = 1", "c = 1"]
+    assert " d = 1" in waived(old, [*old[:2], " d = 1", old[2]])
+
+
+def test_code_that_is_moved_into_a_region_is_not_waived_but_new_code_beside_it_is():
+    old = ["check(size)", "z = 0", START, "a = 1", END]
+    new = ["z = 0", START, "a = 1", "check(size + 1)", "wait = 2", END]
+    assert waived(old, new) == ["a = 1", "wait = 2"]
+
+
+def test_an_edit_in_a_merged_region_does_not_let_a_new_pragma_hold():
+    old = [START, "a = 1", END, "z = 0", "check(size)"]
+    assert waived(old, [START, "a = 2", END, "z = 0", "check(size)" + PRAGMA]) == ["a = 2"]
+
+
+def test_a_mutant_with_either_end_on_a_waived_line_is_left_out_and_counted_once():
+    file = SourceFile("a.py", "go(\n)\ngo(\n1)\n")
+    found = door_mutants(file, [Rules(("remove-call",)), Rules()], {1, 2, 3, 4}, waived={1, 4})
+    assert (found.mutants, found.left_out) == ([], {PRAGMAS: 2})

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 from mutagate.errors import UsageError
 from mutagate.results.anchors import Anchor
@@ -45,14 +45,15 @@ class Acceptance:
             newer = isinstance(version, int) and version > VERSION
             fact = f"{origin} is not an acceptance in format version {VERSION}."
             raise UsageError(f"{fact}\n{'Upgrade mutagate.' if newer else remedy}")
-        values = {field.name: document.get(field.name) for field in fields(cls)}
+        values: dict[str, Any] = {field.name: document.get(field.name) for field in fields(cls)}
         for key, value in values.items():
             if not isinstance(value, str) or not (value.strip() or key in _MAY_BE_EMPTY):
                 raise UsageError(f"{origin} has no text under {key!r}.\n{remedy}")
         try:
-            return cls(**values | {"anchor": Anchor.parse(values["anchor"])})
+            values["anchor"] = Anchor.parse(values["anchor"])
         except ValueError:
             raise UsageError(f"{origin} has a damaged anchor.\n{remedy}") from None
+        return cls(**values)
 
 
 _MAY_BE_EMPTY = ("scope", "code", "mutated")

@@ -50,7 +50,7 @@ class Heirs:
             for name in self._losses[place].uses:
                 self._used_instead.setdefault(name, set()).update(self._gains[place].uses)
 
-    def of(self, path: str, names: Collection[str], named: str = "") -> dict[Place, str]:
+    def of(self, path: str, names: Collection[str], named: str) -> dict[Place, str]:
         """Each definition that took code over from one of these, and from which.
 
         `named` is the one that the layout names. If that is gone without a trace, it may have been
@@ -66,12 +66,12 @@ class Heirs:
         return found
 
     def _inherits(self, loss: _Shift, gain: _Shift) -> bool:
-        if loss.place == gain.place:
-            return False
         if loss.whole and gain.whole and loss.kind == gain.kind and self._replaces(loss, gain):
             return True
-        if loss.kind != "function" or gain.kind != "function":
-            return False
+        functions = loss.kind == gain.kind == "function"
+        return functions and loss.place != gain.place and self._takes_over(loss, gain)
+
+    def _takes_over(self, loss: _Shift, gain: _Shift) -> bool:
         newly_used = self._gains.get(loss.place)
         delegated = newly_used is not None and gain.name in newly_used.uses
         if not delegated and loss.statements.keys().isdisjoint(gain.statements.keys()):
@@ -80,7 +80,7 @@ class Heirs:
         if delegated and (shared or loss.uses & gain.uses):
             return True
         smaller = min(_weight(loss.statements), _weight(gain.statements))
-        return 2 * _weight(shared) >= smaller > 0
+        return bool(smaller) and 2 * _weight(shared) >= smaller
 
     def _replaces(self, loss: _Shift, gain: _Shift) -> bool:
         common, either = len(loss.uses & gain.uses), len(loss.uses | gain.uses)

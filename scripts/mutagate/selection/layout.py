@@ -30,7 +30,7 @@ class Decision:
     @property
     def likely_paths(self) -> list[str]:
         """Where on the disk to look for it, with or without `.py`."""
-        if self.place.partition("/")[0] in ("", ".", "..") or ":" in self.place:
+        if self.place.partition("/")[0] in ("", "..") or ":" in self.place:
             return []  # not inside the project
         module = self.place.replace(".", "/").strip("/")
         return [self.place, module, f"src/{module}"] if module else []
@@ -86,7 +86,7 @@ def _module_files(module: str, known: Collection[str], whole_package: bool) -> l
         if whole_package and f"/{module}/" in rooted:
             folders.append(rooted.partition(f"/{module}/")[0])
         for folder in folders:
-            if folder in ("", "/src") or f"{folder[1:]}/__init__.py" not in known:
+            if folder == "/src" or f"{folder[1:]}/__init__.py" not in known:
                 found.setdefault(folder, []).append(path)
     usual = [found[folder] for folder in ("", "/src") if folder in found]
     return sorted({path for paths in usual or found.values() for path in paths})

@@ -9,7 +9,7 @@ from mutagate.mutants.outline import Constant, Definition, Outline
 
 def really_changed(lines: Collection[int], old: Outline, new: Outline) -> set[int]:
     """The lines, without those of definitions that were only moved or reformatted."""
-    before = {_essence(each) for each in (*old.definitions, *old.constants)}
+    before = {*map(_essence, old.definitions), *map(_essence, old.constants)}
     same: dict[int, bool] = {}
     for definition in new.definitions:  # outer ones come first, so the innermost has the last word
         same |= dict.fromkeys(span(definition), _essence(definition) in before)

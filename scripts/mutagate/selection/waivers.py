@@ -76,7 +76,7 @@ def pragma_lines(file: SourceFile, lines: Iterable[int]) -> list[str]:
 
 
 def _is_like(file: SourceFile, line: int, texts: Collection[str]) -> bool:
-    return bool(difflib.get_close_matches(line_text(file, line).strip(), texts, 1, _ALIKE))
+    return bool(difflib.get_close_matches(line_text(file, line).strip(), texts, cutoff=_ALIKE))
 
 
 def _unchanged(hunks: Sequence[Hunk], old_length: int) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,17 @@
+import dataclasses
+import importlib
+
+import pytest
+
+MODULES = """
+    mutants.identity ratchet.policy ratchet.tally ratchet.weakening results.acceptance
+    results.equivalents results.score selection.doors selection.heirs selection.layout
+"""
+
+
+@pytest.mark.parametrize("name", MODULES.split())
+def test_the_values_of_the_core_cannot_be_changed_by_those_who_share_them(name):
+    module = importlib.import_module(f"mutagate.{name}")
+    for each in filter(dataclasses.is_dataclass, vars(module).values()):
+        if each.__module__ == module.__name__:
+            assert each.__dataclass_params__.frozen, each
