@@ -1,12 +1,15 @@
 """However a project is installed or imported, its tests load the mutant."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
+import textwrap
 import venv
 from pathlib import Path
 
+import pluggy
 import pytest
 
 from support.verdicts import (
@@ -123,7 +126,8 @@ def test_scripts_loaded_by_path_are_mutated(project):
 
 def test_a_package_that_is_its_own_pytest_plugin_is_mutated(project):
     plugin = """
-        import pytest
+        import pluggy
+import pytest
 
         LIMIT = 3
 
@@ -141,6 +145,21 @@ def test_a_package_that_is_its_own_pytest_plugin_is_mutated(project):
     edits = [("LIMIT = 3", "LIMIT = 2"), ("default=7", "default=6"), ("+ LIMIT", "- LIMIT")]
     edits = [killed("src/calc.py", *edit) for edit in edits]
     agree(project, [*edits, survived("src/calc.py", "LIMIT = 3", "LIMIT = 4")], "-pcalc")
+
+
+def test_a_project_that_pytest_itself_imports_is_mutated(project):
+    shutil.copytree(Path(pluggy.__file__).parent, project.root / "pluggy")
+    with (project.root / "pluggy/__init__.py").open("a") as module:
+        module.write(f"{textwrap.dedent(CALC)}\nFIVE = add(2, 3) * 1\n")
+    test = """
+        import pluggy
+
+        def test_both():
+            assert pluggy.FIVE == 5 and pluggy.is_big(99)
+    """
+    project.write({"test_it.py": test, "conftest.py": ""})
+    path = "pluggy/__init__.py"
+    agree(project, [*calc_edits(path), killed(path, "* 1", "* 2")])
 
 
 def test_code_that_only_children_run_is_mutated_whatever_their_environment(project):

@@ -18,6 +18,7 @@ from mutagate.engine.rehearsal import rehearse_offline, settle_conditions
 from mutagate.engine.schedule import Schedule
 from mutagate.engine.worker import Stopped
 from mutagate.mutants.model import Mutant
+from mutagate.phrases import count
 from mutagate.runner.protocol import COLLECTED, FIXTURES, FRESH
 from mutagate.workspace.capabilities import Capabilities
 from mutagate.workspace.snapshot import Snapshot
@@ -63,9 +64,9 @@ class Engine:
         self.baseline()
         lab, targets = self._lab, len(self._options.targets)
         loaded = len(lab.suite.executed)
-        unloaded = f", and no test loads the other {targets - loaded}" if loaded < targets else ""
+        unloaded = f", and {targets - loaded} not at all" if loaded < targets else ""
         self._listener.passed(
-            "provenance", f"{loaded} of {targets} files load from the workspace{unloaded}"
+            "provenance", f"the tests load {count(loaded, 'target')} from the workspace{unloaded}"
         )
         with contextlib.suppress(Stopped):
             routes = [lab.routes.of(mutant) for mutant in mutants]
@@ -126,7 +127,7 @@ class Engine:
             run.insist()
         baseline = run.conclude()
         self._listener.passed(
-            "baseline", f"{baseline.tests} tests pass in {baseline.seconds:.1f} s"
+            "baseline", f"green, with {count(baseline.tests, 'test')} in {baseline.seconds:.1f} s"
         )
         if self._rehearsal:
             # The first worker has time to get its template ready.

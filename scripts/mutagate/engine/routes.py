@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mutagate.engine.structure import Function, Statement, Structure
 from mutagate.engine.suite import Suite
 from mutagate.mutants.model import Mutant, SourceFile
-from mutagate.runner.protocol import COLLECTING, FIXTURES, STARTED
+from mutagate.runner.protocol import COLLECTING, FIXTURES, FRESH, STARTED
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,8 @@ class Routes:
         loaded = suite.loads.get(path, FIXTURES)
         if not structure.is_python or (path in suite.executed and not suite.lines[path]):
             # Nothing is known of it, as when the project's coverage settings omit the file.
-            return Route(mutant, STARTED, STARTED, None, None, 0, suite.everyone, True)
+            stage = min(STARTED, loaded)
+            return Route(mutant, stage, stage, None, None, 0, suite.everyone, True)
         if not function and (function := structure.lambda_of(mutant)):
             statement = Statement(range(function.first, function.last + 1), function, function, 0)
             lines = range(-function.first, 1 - function.first)
@@ -65,6 +66,8 @@ class Routes:
         else:
             lines = statement.lines if statement and statement.start else self._whole(mutant.file)
         stage, running, affected = self.reach(path, lines)
+        if loaded == FRESH:  # pytest runs on it, and may have run any line before tracing began
+            stage, affected = FRESH, affected or suite.everyone
         owner, watched = function, statement
         if not function:
             stage = min(stage, loaded)

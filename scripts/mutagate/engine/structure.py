@@ -2,16 +2,16 @@
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from mutagate.mutants.model import Mutant, SourceFile
+from mutagate.mutants.syntax import BLOCKS, Unparsable, parse
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+_INDENT = re.compile(r"[ \t\f]*")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -45,10 +45,9 @@ class Structure:
         self.named: dict[str, list[Function]] = {}
         self._lambdas: dict[int, list[Function]] = defaultdict(list)  # outside functions, by line
         try:
-            with warnings.catch_warnings(action="ignore"):
-                self._index(ast.parse(_LINE_END.sub("\n", file.text)), None, None, ())
+            self._index(parse(file), None, None, ())
             self.is_python = True
-        except (SyntaxError, ValueError, RecursionError):
+        except (Unparsable, RecursionError):
             self.is_python = False
 
     def statement_of(self, mutant: Mutant) -> Statement | None:
@@ -173,11 +172,8 @@ class Structure:
                     self._lambdas[line].append(Function("<lambda>", *lines, classes, offsets))
 
 
-_INDENT = re.compile(r"[ \t\f]*")
-
-
 def _children(node: ast.AST) -> list[Any]:
-    return [child for block in _BLOCKS for child in getattr(node, block, ())]
+    return [child for block in BLOCKS for child in getattr(node, block, ())]
 
 
 def _first_line(node: Any) -> int:

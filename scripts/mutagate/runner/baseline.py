@@ -14,8 +14,8 @@ import coverage
 import pytest
 
 from .keys import keys_of
-from .protocol import COLLECTED, COLLECTING, FIXTURES, STARTED, Test, Trace, Tracing, members
-from .slot import Slot
+from .protocol import COLLECTED, COLLECTING, FIXTURES, FRESH, STARTED, Test, Trace, Tracing, members
+from .slot import Slot, file_of
 from .tracer import Tracer
 
 _COSTLY_FIXTURE = 0.02  # seconds; several forks' worth
@@ -46,6 +46,8 @@ class Baseline:
         self._at_collection: set[str] = set()
         self._tracer = Tracer(slot, tracing)
         self._before = set(sys.modules)
+        # pytest's own dependencies are among these, and one of them may be the project.
+        self._preloaded = [*filter(None, map(file_of, list(sys.modules.values())))]
         self._switch(0)
         sys.addaudithook(self._notice_environment)
 
@@ -98,14 +100,14 @@ class Baseline:
         self._tracer.stop()
         self._slot.write("tracing", None)
         real = cache(os.path.realpath)
-        loads: dict[str, int] = {}
+        loads = {real(path): FRESH for path in self._preloaded if self._slot.holds(real(path))}
         for path, number in self._tracer.executed.items():
             if os.path.isfile(path) and self._slot.holds(real(path)):
                 context = self._contexts[number]
                 loads.setdefault(real(path), context.stage)
                 if context.path and real(context.path) != real(path):
                     context.audience = _EVERYONE  # it loaded a module that others will share
-        executed = set(self._tracer.executed)
+        executed = {*self._tracer.executed, *loads}
         lost = list(self._merge_children(executed))
         tests = [self._tests_of(context) for context in self._contexts]
         for context, (_, audience) in zip(self._contexts, tests, strict=True):
@@ -196,13 +198,12 @@ class Baseline:
         return [(key, name) for key, name, _ in self._fixtures if key in costly]
 
     def _outside(self, names: set[str]) -> list[str]:
-        found = []
-        for name, module in list(sys.modules.items()):
-            if name in names and name not in self._before and type(module) is type(sys):
-                path = vars(module).get("__file__")
-                if isinstance(path, str) and not self._slot.holds(path):
-                    found.append(name)
-        return [name for name in found if not name.startswith(f"{__package__}.")]
+        return [
+            name
+            for name, module in list(sys.modules.items())
+            if name in names and name not in self._before and not name.startswith(f"{__package__}.")
+            if (path := file_of(module)) and not self._slot.holds(path)
+        ]
 
     def _notice_environment(self, event: str, _: object) -> None:
         """A library may read a variable at import, so none is loaded ahead of a change to one."""

@@ -67,7 +67,7 @@ class Redirect:
                 if self._moved(installed) == os.path.dirname(origin):
                     spec.submodule_search_locations.append(installed)
         if self.refuse_project and self._slot.holds(moved or origin):
-            raise ProjectImported
+            raise ProjectImported(spec.name)
 
     def _moved(self, path: str) -> str | None:
         """The workspace's counterpart of a path in the user's checkout or an installed copy."""

@@ -25,7 +25,7 @@ _MOST_GLANCES = 15  # to wait for the next sample
 _OUTSIDE = {"time", "datetime", "_random", "posix", "_io", "_socket", "select", "_sqlite3"}
 _OUTPUT = {"write", "flush", "fspath"}
 _ENDLESS_ITERATORS = {"count", "cycle"}
-_LIST_ITERATOR = type(iter([]))
+_LIST_ITERATOR: type = type(iter([]))
 
 
 class Watchdog:

@@ -62,6 +62,12 @@ class Slot:
 _BINARY: int = getattr(os, "O_BINARY", 0)
 
 
+def file_of(module: object) -> str | None:
+    """Asks nothing of a lazy module, which would load itself."""
+    path = vars(module).get("__file__") if type(module) is type(sys) else None
+    return path if isinstance(path, str) else None
+
+
 def enter(description: "dict[str, Any]") -> None:
     """Called by a .pth file of the worker's environment, at the start of every interpreter."""
     package = sys.modules[__package__ or ""]

@@ -77,7 +77,8 @@ class Stages:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, Any]:
         items = dict(zip(keys_of(session.items), session.items, strict=True))
-        internals.remember_hooks(session)
+        if self._template:
+            internals.remember_hooks(session)
         self._run.collected(session.config, items)
         if self._baseline:
             self._baseline.collected(session.items)
@@ -90,6 +91,8 @@ class Stages:
                 internals.set_up_session_fixture(items[key], name)
             self._reach(FIXTURES)
         if self._trial["tests"] is not None:
+            if self._template:
+                internals.mute_terminal(session.config)
             self._run.run_chosen(session, self._trial["tests"])
         self._run.watch_whole_suite()
         try:

@@ -14,7 +14,7 @@ from types import CodeType, FunctionType
 
 from .compiled import Compiler
 from .protocol import Swap
-from .slot import Slot
+from .slot import Slot, file_of
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 
@@ -33,10 +33,8 @@ class Functions:
             if type(found) is FunctionType and slot.holds(path := real(found.__code__.co_filename)):
                 self._live[path].append(found)
                 self._users[id(found.__code__)].append(found)
-        paths = (
-            vars(m).get("__file__") for m in list(sys.modules.values()) if type(m) is type(sys)
-        )
-        self._loaded = self._live.keys() | {real(path) for path in paths if isinstance(path, str)}
+        paths = filter(None, map(file_of, list(sys.modules.values())))
+        self._loaded = self._live.keys() | set(map(real, paths))
 
     def prepare(self, path: str, original: bytes) -> None:
         """Find the functions that are still what their source says: a decorator may rewrite one."""

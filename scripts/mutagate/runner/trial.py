@@ -52,7 +52,6 @@ class TrialRun:
     def run_chosen(self, session: pytest.Session, keys: list[str]) -> NoReturn:
         """Leaves without pytest's summary or Python's clean-up."""
         trial = self._trial
-        internals.mute_terminal(session.config)
         chosen = [(at, key, self._items[key]) for at, key in enumerate(keys) if key in self._items]
         unfit = set(trial.get("scout") or ())
         for index, (number, key, item) in enumerate(chosen):
