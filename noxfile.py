@@ -21,6 +21,7 @@ PYPROJECT = nox.project.load_toml("pyproject.toml")
 # The pure core: which modules it is, and the floor that its quick tests must hold.
 CORE_SETTINGS = "tests/core/coverage.toml"
 CORE_TESTS = "tests/core"
+DOOR_TESTS = "tests/doors/tested_by.toml"
 SUITE_DATA = Path(".nox/suite-coverage").resolve()
 
 
@@ -129,7 +130,7 @@ def judge(session: nox.Session, script: str, paths: list[str], tests: list[str])
 
 
 def tests_of_doors(session: nox.Session) -> list[str]:
-    """The test files that import a door of the sample. The whole suite is too slow for a gate."""
+    """The quick tests of the doors in the sample. The whole suite is too slow for a gate."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--base")
     parser.add_argument("--all-doors", action="store_true")
@@ -142,12 +143,10 @@ def tests_of_doors(session: nox.Session) -> list[str]:
         for path, file in json.loads(report.read_bytes())["files"].items()
         if any(mutant.get("critical") for mutant in file["mutants"])
     ]
-    return [
-        file.as_posix()
-        for file in sorted(Path("tests").rglob("test_*.py"))
-        if not file.is_relative_to(CORE_TESTS)
-        and any(f"from {door} import" in file.read_text("utf-8") for door in doors)
-    ]
+    tested_by = nox.project.load_toml(DOOR_TESTS)
+    # A change can move a door's code to a module that is not listed yet.
+    every = [file for files in tested_by.values() for file in files]
+    return sorted({file for door in doors for file in tested_by.get(door, every)})
 
 
 def for_pytest(arguments: list[str], *ours: str) -> list[str]:

@@ -26,6 +26,7 @@ CASES = {
         "([ a async for a in b if c for d in e ] , { a for a in b } , { a : b for a in c },)"
     ],
     "f(a for a in b)": ["f ( (a for a in b) )"],
+    "{**a for a in b}": ["{ ** a for a in b }"],
     "0XFF, 1_0, 1E3, 2J": ["(255 , 10 , 1000.0 , 2j,)"],
     '\'a"{}\', "é\\n", r\'\\d\', B\'\\xff"\', """a""" \'b\' "c"': [
         '("a\\"{{}}" , "\\xe9\\n" , "\\\\d" , b"\\xff\\"" , "abc",)'
@@ -33,6 +34,7 @@ CASES = {
     'f"{a!r:>{b}} {{c}} {d=}\\t€", Rf"\\t{a:\\t}", "a" f"{b}"': [
         '("{ a ! r : > , { b } } {{c}} { d = }\\t\\u20ac" , "\\\\t{ a : \\\\t }" , "a{ b }",)'
     ],
+    r'f"r\t", f"t\{a}"': [r'("r\t" , "t\\x5c{ a }",)'],
     "a = b = yield c": ["a = , b = (yield c)"],
     "a: b = yield from c": ["a : b = (yield from c)"],
     "a += 1; a -= 1; a @= 1": ["a += 1", "a -= 1", "a @= 1"],
@@ -116,7 +118,7 @@ def test_a_template_is_no_formatted_string():
 
 @pytest.mark.parametrize(
     ("source", "content"),
-    [("rb'''a\nb'''", "a\nb"), ("'a' 'b' f'c'", "a' 'b' f'c")],
+    [("rb'''a\nb'''", "a\nb"), ("'a' 'b' f\"c\"", "a' 'b' f\"c")],
 )
 def test_the_content_of_a_string_lies_between_its_outermost_quotes(source, content):
     assert source[slice(*quotes(read(source)[2]))] == content

@@ -255,13 +255,13 @@ def test_opt_in_operators_are_tried_only_for_an_id_that_the_default_ones_do_not_
 
 
 def test_anchors_are_pinned_at_the_edges_of_nested_statements():
-    file = source("if a:", " if b:", "  for c in d: e();g();h()", "  i();i()")
-    found = generate(file, Rules(("remove-call",)))
+    file = source("if a:", " if b:", "  for c in d: e = 1;g = 1", "  i = 1", "  i = 1")
+    found = generate(file, Rules(("number-zero",)))
     assert [str(each) for each in anchors(found.mutants, found.identities).values()] == [
-        "77ec7aa4a64e-2f548387d46d-1",
-        "b8d0bff499e6-57813cebb63e-1",
-        "333c4b8b62a7-1cb7a5035a68-1",
-        "1ac92bce0acf-ce756b958795-1",
+        "340eba941c2c-2f548387d46d-1",
+        "462f0643af36-7ef70512737a-1",
+        "d1e2d8f83b34-f0130ebba758-2",
+        "d1e2d8f83b34-595f4a3ab3b9-2",
     ]
 
 
