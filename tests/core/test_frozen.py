@@ -5,7 +5,8 @@ import pytest
 
 MODULES = """
     mutants.identity ratchet.policy ratchet.tally ratchet.weakening results.acceptance
-    results.equivalents results.score selection.doors selection.heirs selection.layout
+    results.equivalents results.score selection.change selection.doors
+    selection.heirs selection.layout
 """
 
 

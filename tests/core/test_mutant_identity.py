@@ -97,3 +97,7 @@ def test_a_mutant_belongs_to_every_line_of_its_node():
     found = generated(TEXT, lines={15})
     assert [mutant.operator for mutant in found.mutants] == ["return-none", "arithmetic"]
     assert {found.node_lines[mutant.id] for mutant in found.mutants} == {range(14, 16)}
+
+
+def test_an_identity_has_no_dictionary_since_a_sweep_holds_so_many():
+    assert not hasattr(Identity("a.py", "", "key", "a", 0, 1, ""), "__dict__")

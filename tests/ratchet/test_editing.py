@@ -71,3 +71,10 @@ def test_an_inline_table_gains_the_floor_inside_it():
     text = with_coverage_options("pyproject.toml", "tool = {coverage = {run = {}}} # why\n", FLOOR)
     assert tomllib.loads(text) == {"tool": {"coverage": {"run": {}, **FLOOR}}}
     assert text.endswith("# why\n")
+
+
+def test_a_new_ini_option_is_spelled_as_coverage_reads_it():
+    options = {"run": {"branch": True, "source": ["App", "b"]}, "report": {"fail_under": 75.5}}
+    assert with_coverage_options("tox.ini", "", options) == (
+        "[coverage:run]\nsource = App, b\nbranch = true\n\n[coverage:report]\nfail_under = 75.5\n"
+    )
