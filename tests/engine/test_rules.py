@@ -186,16 +186,21 @@ def test_a_flaky_test_never_kills_and_is_named(project, measured, condition):
     assert "test_calc.py::test_asks" in result.output
 
 
-def test_a_test_that_fails_at_random_never_kills(project):
-    test = """
-        import os, calc
+@pytest.mark.parametrize(("seed", "chance"), [(1, 0.1), (2, 0.4)])
+def test_a_test_that_fails_at_random_never_kills(project, tmp_path, seed, chance):
+    test = f"""
+        import random, calc
 
         def test_random():
-            assert calc.is_big(99) and os.urandom(1)[0] > 12
+            with open({str(tmp_path / "runs")!r}, "ab") as runs:
+                draw = random.Random({seed} * 10**6 + runs.tell()).random()
+                runs.write(b".")
+            assert calc.is_big(99) and draw > {chance}
     """
-    many = [survived("calc.py", "10", str(number)) for number in range(11, 70)]
-    project.write(SIMPLE | {"test_random.py": test})
-    judge(project, many[:25])
+    settings = '[tool.mutagate]\nallow_write = ["../runs"]\n'
+    project.write(SIMPLE | {"test_random.py": test, "pyproject.toml": settings})
+    many = [survived("calc.py", "10", str(number)) for number in range(11, 31)]
+    assert "test_random" in judge(project, many, "--jobs", "1").output
 
 
 def test_a_service_that_dies_stops_the_run_and_leaves_no_false_kill(project):

@@ -105,6 +105,24 @@ def test_waits_memory_bombs_and_floods_end(project):
         assert word in reason
 
 
+def test_a_stalled_test_gives_way_to_a_quick_killer_and_is_still_run(project):
+    test = """
+        import time, app
+
+        def test_app_wait():
+            time.sleep(app.wait() * 1.5)
+            assert app.wait() != 1
+
+        def test_z():
+            time.sleep(0.005)
+            assert app.wait() < 9
+    """
+    project.write({"app.py": "def wait():\n    return 0\n", "test_app.py": test})
+    result = judge(project, [killed("app.py", "0", "9"), killed("app.py", "0", "1")])
+    killers = [mutant["killedBy"][0].partition("::")[2] for mutant in result.mutants]
+    assert killers == ["test_z", "test_app_wait"]
+
+
 def test_a_timeout_in_a_door_is_confirmed_in_a_new_interpreter(project):
     layout = '{"mutation_critical": {"app.py": "stands for a door"}}'
     project.write(FILES | {"docs/design/layout.json": layout})

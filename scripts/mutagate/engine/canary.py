@@ -39,7 +39,7 @@ class Canaries:
             for stage in stages:
                 self.ensure(lab.crew.worker(number), stage)
 
-        lab.crew.each(min(2, len(wanted)), work)
+        lab.crew.each(min(2, lab.crew.size, len(wanted)), work)
         for stage in {min(stage, pinned.stage) for stage in wanted or [0]} if pinned else ():
             assert pinned
             self._kill_pinned(lab.crew.worker(0), pinned, stage)

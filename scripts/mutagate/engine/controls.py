@@ -74,7 +74,7 @@ class Controls:
             return first
         keys = self._deviations(first)
         with lab.crew.alone(worker):
-            for path in (first.stage, FRESH):
+            for path in [first.stage] * _RETRIES + [FRESH] * 2:
                 again = lab.run(worker, "control", path, verbose=path == FRESH)
                 if not keys & self._deviations(again):
                     break
@@ -106,6 +106,10 @@ class Controls:
         """The test has both passed and failed with one mutant."""
         if not self._blame_collision(key) and key not in self._lab.conditions.suspect:
             self._lab.conditions.suspect.add(key)
+            self._lab.note(
+                f"{self._lab.suite.name(key)} failed only some of the time with one mutant, so it "
+                "kills only where it fails every time"
+            )
             self._ledger.revoke(key)
 
     def _blame_collision(self, key: str) -> bool:

@@ -16,17 +16,22 @@ from mutagate.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
+_SPARES = 4
+
 
 class Crew:
     def __init__(self, snapshot: Snapshot, options: EngineOptions, conditions: Conditions) -> None:
         self._snapshot, self._options, self._conditions = snapshot, options, conditions
         self.asked = self.size = options.jobs
+        self.spares = _SPARES if options.jobs > 1 else 0
         self.stop = threading.Event()
         self.abandoned = threading.Event()  # running trials end as if they had timed out
         self._imports = Imports.of(snapshot.root, options.targets)
         self._run_id = uuid.uuid4().hex
         self._workers: dict[int, Worker] = {}
-        self._threads = ThreadPoolExecutor(options.jobs + 1, thread_name_prefix="mutagate")
+        self._threads = ThreadPoolExecutor(
+            options.jobs + self.spares, thread_name_prefix="mutagate"
+        )
         self._turns = threading.Condition()
         self._running = 0
         self._alone: Worker | None = None
@@ -45,7 +50,7 @@ class Crew:
             )
             identity = {
                 "workerid": f"gw{options.first_worker + number}",
-                "workercount": options.first_worker + options.jobs,
+                "workercount": options.first_worker + max(options.jobs, number + 1),
                 "testrunuid": self._run_id,
                 "mainargv": ["pytest"],
             }
@@ -63,7 +68,7 @@ class Crew:
 
     def each(self, count: int, job: Callable[[int], T]) -> list[T]:
         """Run `job` for this many workers at once. The first error stops the others."""
-        futures = [self._threads.submit(job, number) for number in range(min(count, self.size))]
+        futures = [self._threads.submit(job, number) for number in range(count)]
         if wait(futures, return_when=FIRST_EXCEPTION).not_done:
             self.stop.set()
             wait(futures)

@@ -40,7 +40,7 @@ class Lab:
     def know(self, suite: Suite, seconds: float) -> None:
         self.suite, self.routes = suite, Routes(suite)
         self.whole_suite_seconds = seconds / 2  # tracing about doubles it
-        self._start_up = _PATIENCE + 2 * max(0.0, seconds - sum(suite.seconds))
+        self._start_up = _PATIENCE + 2 * suite.start_up
         self._patience = [
             _PATIENCE + _SLOWDOWN * own + 2 * shared
             for own, shared in zip(suite.seconds, suite.setup, strict=True)

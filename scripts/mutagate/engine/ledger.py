@@ -20,6 +20,9 @@ class Case:
     strikes: int = 0  # batches in which another mutant may have hidden it
     searched: int = 0  # the tests that it has passed
     thorough: bool = False  # it has to pass every test on its own, before it joins a batch
+    later: list[list[int]] = field(default_factory=list)  # runs put off, since tests stalled
+    stalled: list[list[int]] = field(default_factory=list)
+    idle: bool = False  # what stalled was waiting, and not computing
     started: float = 0.0  # while a worker has it to itself
     _spent: float = 0.0
 
@@ -90,10 +93,6 @@ class Ledger:
                     if kills is self._released:
                         self._lab.listener.judged(kill.case.route.mutant, Outcome())
                 kills[:] = [kill for kill in kills if key not in (None, kill.key)]
-
-    def killers(self) -> set[str]:
-        with self._lab.lock:
-            return {kill.key for kill in self._released}
 
     def _covering(self, case: Case) -> tuple[str, ...]:
         return self._lab.suite.names(case.route.running or case.route.affected)

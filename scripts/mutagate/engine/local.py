@@ -111,11 +111,7 @@ class Engine:
 
     @property
     def flaky(self) -> list[str]:
-        conditions = self._lab.conditions
-        keys = conditions.flaky | conditions.suspect
-        if keys and self._baseline:
-            keys -= self._schedule.ledger.killers()
-        return sorted(map(self._lab.suite.name, keys))
+        return sorted(self._lab.suite.name(key) for key in self._lab.conditions.flaky)
 
     def timings(self) -> dict[str, tuple[int, float]]:
         return dict(self._lab.timings)

@@ -17,7 +17,7 @@ from mutagate.runner.processes import descendants
 
 POLL_SECONDS = 0.05
 _RESCAN_SECONDS = 0.5  # finding descendants reads every process of the machine
-STALLED = "stalled"
+STALLED, IDLE = "stalled", "idle"
 _STALL_SECONDS = 0.45  # on top of its patience: time enough to recognise an endless loop
 _BUSY_SHARE = 0.1
 _GIB = 1 << 30
@@ -85,9 +85,12 @@ class Monitor:
                 runnable = runnable or process.status() == psutil.STATUS_RUNNING
                 memory += process.memory_info().rss
                 if hasattr(process, "io_counters"):
-                    output += process.io_counters().write_bytes
+                    # On Linux, write_bytes leaves out a temp folder that is held in memory.
+                    counters = process.io_counters()
+                    output += getattr(counters, "write_chars", counters.write_bytes)
         wall, work = now - self._polled, max(0.0, cpu - self._cpu)
-        self.seconds += min(work, wall) if runnable or work > _BUSY_SHARE * wall else wall
+        busy = runnable or work > _BUSY_SHARE * wall
+        self.seconds += min(work, wall) if busy else wall
         self._polled, self._cpu = now, cpu
         self.memory, self.output = max(self.memory, memory), max(self.output, output)
         self._stuck = self._stuck + 1 if not work and not runnable and self._deadlocked() else 0
@@ -98,7 +101,7 @@ class Monitor:
         if self._stuck > 2:
             return "every thread waits for a lock, with no time limit"
         if self._stall and self._stall.at(self.seconds):
-            return STALLED
+            return STALLED if busy else IDLE
         limit = self._limits.seconds * self._leniency
         return f"it did not finish in {limit:.0f} s" if self.seconds > limit else ""
 

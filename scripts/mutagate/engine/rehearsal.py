@@ -29,9 +29,10 @@ def settle_conditions(lab: Lab, baseline: BaselineRun, rehearsal: Ending) -> Non
         conditions.suspect -= conditions.flaky
     if rehearsal.passed:
         # The baseline was traced, which makes it several times slower.
-        start_up = baseline.ending.seconds - lab.suite.total_seconds
-        lab.whole_suite_seconds = rehearsal.seconds + start_up
+        lab.whole_suite_seconds = rehearsal.seconds + trace["start_up"]
         conditions.limits.allow_for(lab.whole_suite_seconds)
+    for key in sorted(conditions.suspect):
+        lab.note(f"{lab.suite.name(key)} failed once without any mutant, and then passed")
     shared = baseline.ending.used & rehearsal.used
     if held := sorted(thing for kind, thing in shared if kind == "exclusive"):
         lab.use_one_job(f"the tests of every worker would use {held[0]}")
@@ -51,7 +52,9 @@ def _rehearse_together(lab: Lab, doubtful: set[str]) -> Ending:
     """Tell a stage that is unsafe to fork from colliding workers, and both from a flaky test."""
 
     def together() -> list[Ending]:
-        return lab.crew.each(2, lambda number: _rehearse(lab, lab.crew.worker(number)))
+        return lab.crew.each(
+            min(2, lab.crew.size), lambda number: _rehearse(lab, lab.crew.worker(number))
+        )
 
     endings = together()
     failing = {key for ending in endings for key in ending.failed}

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -30,22 +31,26 @@ _FINAL_TRIES = 5
 class Schedule:
     def __init__(self, lab: Lab, order: Order, canaries: Canaries) -> None:
         self._lab, self._canaries = lab, canaries
-        self.ledger = Ledger(lab)
-        self.controls = Controls(lab, self.ledger)
-        witnesses = Witnesses(lab, self.ledger, self.controls, order)
+        self._ledger = Ledger(lab)
+        self.controls = Controls(lab, self._ledger)
+        witnesses = Witnesses(lab, self._ledger, self.controls, order)
         self._search = Search(lab, order, self.controls, witnesses)
-        self._confirmation = Confirmation(lab, self.ledger, self.controls, witnesses, self._search)
+        self._confirmation = Confirmation(lab, self._ledger, self.controls, witnesses, self._search)
         self._changed = threading.Condition(lab.lock)
-        self._busy = self._final_tries = 0
+        self._busy = self._final_tries = self._regular = 0
+        self._finished = False
+        self._idle: deque[Case] = deque()
         self._due: dict[str, float] = {}
 
     def judge(self, cases: Iterable[Case]) -> None:
-        self.ledger.waiting += cases
+        self._ledger.waiting += cases
         now = time.monotonic()
         self._due = {"recheck": now + _RECHECK_SECONDS, "batch": now + _BATCH_SECONDS}
-        self._final_tries = 0
+        self._final_tries, self._finished = 0, False
+        crew = self._lab.crew
         # A worker costs a start-up, which one mutant would not repay.
-        self._lab.crew.each(max(2, len(self.ledger.waiting) // 2), self._work)
+        self._regular = max(2, len(self._ledger.waiting) // 2)
+        crew.each(crew.size + crew.spares, self._work)
 
     def _work(self, number: int) -> None:
         while task := self._next(number):
@@ -62,23 +67,33 @@ class Schedule:
     def _next(self, number: int) -> Task | None:
         crew = self._lab.crew
         with self._changed:
-            while number < crew.size and not crew.stop.is_set():
-                if task := self._choose():
+            while not crew.stop.is_set():
+                regular = number < min(crew.size, self._regular)
+                if task := self._choose() if regular else self._choose_wait():
                     self._busy += 1
                     return task
-                if not self._busy:
+                if self._finished or (regular and not self._busy):
                     break
                 self._changed.wait()
+            self._finished = True
+            self._changed.notify_all()
         return None
 
+    def _choose_wait(self) -> Task | None:
+        """A spare worker takes only mutants whose tests wait, and so uses no core."""
+        alone = self._lab.crew.size == 1 or self._lab.conditions.may_collide
+        return partial(self._settle, self._idle.popleft()) if self._idle and not alone else None
+
     def _choose(self) -> Task | None:
-        ledger, pool, now = self.ledger, self._confirmation.pool, time.monotonic()
+        ledger, pool, now = self._ledger, self._confirmation.pool, time.monotonic()
         if ledger.held and now > self._due["recheck"]:
             return self._paced("recheck", _RECHECK_SECONDS, self.controls.recheck)
         if pool and (not ledger.waiting or now > self._due["batch"]):
             return self._paced("batch", _BATCH_SECONDS, partial(self._confirm, take_batch(pool)))
         if ledger.waiting:
             return partial(self._settle, ledger.waiting.popleft())
+        if self._idle:
+            return partial(self._settle, self._idle.popleft())
         if not self._busy and ledger.last_kill > ledger.last_pass:
             return self._pass_once_more
         return None
@@ -100,6 +115,11 @@ class Schedule:
             self._canaries.ensure(worker, self._lab.stage_for(case.route))
         if self._search.kills(worker, case):
             return
+        if case.later:
+            case.pause()
+            with self._lab.lock:
+                (self._idle if case.idle else self._ledger.waiting).appendleft(case)
+            return
         if case.solo or case.critical:
             self._canaries.ensure(worker, self._confirmation.stage_for(case))
             self._confirmation.solo(worker, case)
@@ -119,7 +139,7 @@ class Schedule:
                 pool[:] = [case for case in pool if not keeps_others_out(case)]
                 for case in moved:
                     case.thorough = True
-                self.ledger.waiting += moved
+                self._ledger.waiting += moved
             return
         self._canaries.ensure(worker, min(map(self._confirmation.stage_for, batch)))
         self._confirmation.batch(worker, batch)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from itertools import accumulate, chain, takewhile
+from itertools import accumulate, takewhile
 
 from mutagate.engine.controls import Controls
 from mutagate.engine.ending import Ending
 from mutagate.engine.lab import Lab
 from mutagate.engine.ledger import Case
-from mutagate.engine.monitor import STALLED
+from mutagate.engine.monitor import IDLE, STALLED
 from mutagate.engine.order import Order
 from mutagate.engine.witness import Witnesses
 from mutagate.engine.worker import Worker
@@ -16,7 +16,7 @@ from mutagate.runner.protocol import COLLECTED, FRESH, Extras, members
 
 _FIRST_TESTS = 25  # of one file, where collecting is a cost of each trial
 _ALWAYS_AFFORDABLE = 0.06  # seconds for scouting the whole suite
-_MOST_STALLED = 3
+_MOST_STALLED = 2
 _LEAST_PER_TEST = 0.0001
 _GUESSING_SHARE = 0.3  # of the suite's time, for a mutant that needs the whole suite anyway
 
@@ -29,25 +29,33 @@ class Search:
         self._scouting_seconds: float | None = None
 
     def kills(self, worker: Worker, case: Case) -> bool:
-        lab = self._lab
-        stalled: list[int] = []  # they run last, since another test may fail at once
-        hurry = True
-        for tests in chain(self._rounds(case), [stalled]):
-            while tests:
-                hurry = hurry and tests is not stalled and len(stalled) < _MOST_STALLED
-                if (ending := self._try(worker, case, tests, hurry and len(tests) > 1)).passed:
+        """Tests that stall are left in `case.later`, for another call. Others may fail first."""
+        lab, hurry = self._lab, not case.later
+        rounds, case.later = case.later or list(self._rounds(case)), []
+        while rounds:
+            if not (tests := rounds.pop(0)):
+                continue
+            if (ending := self._try(worker, case, tests, hurry)).passed:
+                continue
+            failed = lab.suite.index.get(ending.culprit)
+            rounds.insert(0, tests[tests.index(failed) + 1 :] if failed in tests else [])
+            if ending.timeout in (STALLED, IDLE):
+                case.idle = ending.timeout == IDLE
+                case.later.append([failed] if failed is not None else tests)
+                case.stalled.append(case.later[-1])
+                if len(case.later) == _MOST_STALLED:
+                    case.later += rounds
                     break
-                if ending.timeout == STALLED:
-                    # It may have moved on to its teardown in the meantime.
-                    stalled.append(lab.suite.index.get(ending.culprit, tests[0]))
-                    tests = tests[tests.index(stalled[-1]) + 1 :]
-                    continue
-                if self._witnesses.alone(worker, case, tests, ending):
-                    return True
-                if (failed := lab.suite.index.get(ending.culprit)) not in tests or ending.timeout:
-                    case.solo = True
-                    return False
-                tests = tests[tests.index(failed) + 1 :]
+                continue
+            # It went wrong in two processes, and a third wait would add little.
+            ending.repeated = ending.repeated or tests in case.stalled
+            if self._witnesses.alone(worker, case, tests, ending):
+                return True
+            if failed not in tests or ending.timeout:
+                case.solo, case.later = True, []
+                break
+        if case.later:
+            return False
         if case.solo or case.critical or not case.route.affected:
             return False
         budget = lab.whole_suite_seconds / 2 if case.route.everywhere else 0
@@ -78,7 +86,7 @@ class Search:
     def _try(self, worker: Worker, case: Case, tests: list[int], hurry: bool = False) -> Ending:
         lab, route = self._lab, case.route
         stage = lab.stage_for(route)
-        extras = Extras(repeat_failure=True)
+        extras = Extras(repeat_failure=tests not in case.stalled)
         if stage != FRESH:  # the reference takes no short cut
             extras["scout"] = [*self._unfit]
         ending = lab.run(worker, "search", stage, tests, [route], hurry=hurry, **extras)

@@ -32,7 +32,7 @@ class Suite:
         self.loads = {t: trace["loads"][path] for t, path in real.items() if path in trace["loads"]}
         executed = set(trace["executed"])
         self.executed = {target for target, path in real.items() if path in executed}
-        self.skipped = skipped
+        self.skipped, self.start_up = skipped, trace["start_up"]
         self.total_seconds = sum(self.seconds)
         self.names = lru_cache(maxsize=None)(self._names)
 

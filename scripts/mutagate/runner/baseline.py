@@ -38,6 +38,7 @@ class Baseline:
     def __init__(self, slot: Slot, tracing: Tracing) -> None:
         self._slot, self._tracing = slot, tracing
         self._clock = time.perf_counter
+        self._start_up = -self._clock()
         self._contexts = [_Context(STARTED, audience=_EVERYONE)]
         self._items: dict[pytest.Item, int] = {}
         self._tests: list[Test] = []
@@ -55,6 +56,7 @@ class Baseline:
         self._enter(_Context(stage, audience=_EVERYONE))
 
     def collected(self, items: list[pytest.Item]) -> None:
+        self._start_up += self._clock()
         self._at_collection = set(sys.modules)
         self._items = {item: index for index, item in enumerate(items)}
         self._tests = [
@@ -120,6 +122,7 @@ class Baseline:
         early = self._at_collection if self._early is None else self._early & self._at_collection
         trace = Trace(
             tests=self._tests,
+            start_up=self._start_up,
             lines={path: self._lines(arcs, tests) for path, arcs in self._tracer.arcs.items()},
             loads=loads,
             executed=[real(path) for path in executed if os.path.isfile(path)],

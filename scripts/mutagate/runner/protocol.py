@@ -77,6 +77,7 @@ class Trace(TypedDict):
     """What the baseline saw. A set of tests is a number, with bit N for test N."""
 
     tests: list[Test]
+    start_up: float  # seconds, until the tests were collected
     # By path and line: its stage, the tests that run it, and the tests that it may affect.
     # Minus a line stands for entering the code object that starts there.
     lines: dict[str, dict[int, tuple[int, int, int]]]

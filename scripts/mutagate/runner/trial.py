@@ -107,8 +107,9 @@ class TrialRun:
                 self._leave(item.session, item.nodeid)
         return result
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+    # A wrapper, so as to come before the session, which counts the failures.
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, None, None]:
         if report.failed and self._key in self._trial.get("ignore", ()):
             report.outcome, report.longrepr = "skipped", ("", 0, "not believed")
         elif report.failed:
@@ -117,6 +118,7 @@ class TrialRun:
                 self._note_refusal(refusal_in(report.capstdout + report.capstderr, self._guard))
         elif report.skipped and not hasattr(report, "wasxfail"):
             self._skipped.append(self._key)
+        return (yield)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
