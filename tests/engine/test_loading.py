@@ -126,8 +126,7 @@ def test_scripts_loaded_by_path_are_mutated(project):
 
 def test_a_package_that_is_its_own_pytest_plugin_is_mutated(project):
     plugin = """
-        import pluggy
-import pytest
+        import pytest
 
         LIMIT = 3
 

@@ -79,7 +79,7 @@ def test_tests_find_data_links_run_bits_and_git_in_a_worktree_with_an_odd_path(p
     (project.root / "link").symlink_to("README")
     (project.root / "dangling").symlink_to("nowhere")
     project.commit()
-    odd = project.root.parent / "an [odd] tréé"
+    odd = project.root.parent / "an odd* tréé"
     project.git("worktree", "add", "-q", "--detach", odd)
     agree(Project(odd, git=False), calc_edits())
 

@@ -222,7 +222,7 @@ def test_a_thread_pool_started_at_import_is_not_forked(project):
     assert "a thread is running" in result.output
 
 
-def test_a_file_opened_at_import_is_not_shared_between_forks(project, measured):
+def test_a_file_opened_at_import_is_not_shared_between_forks(project):
     test = """
         import calc
 

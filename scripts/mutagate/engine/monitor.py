@@ -62,9 +62,14 @@ class Stall:
 
 class Monitor:
     def __init__(
-        self, pid: int, limits: Limits, leniency: float = 1, stall: Stall | None = None
+        self,
+        pid: int,
+        limits: Limits,
+        leniency: float = 1,
+        stall: Stall | None = None,
+        keeper: bool = False,  # `pid` only keeps the trial, which is its child
     ) -> None:
-        self._stall = stall
+        self._stall, self._keeper = stall, keeper
         self.seconds = 0.0  # its CPU time while it is busy, and wall time while it waits
         self.memory = self.output = 0
         self._pid, self._limits, self._leniency = pid, limits, leniency
@@ -120,9 +125,10 @@ class Monitor:
     def _deadlocked(self) -> bool:
         """Only another of its threads could wake such a thread, or an alarm that it handles."""
         call = _FUTEX_CALL.get(platform.machine())
-        if not psutil.LINUX or len(self._processes) != 1:
+        if not psutil.LINUX or len(self._processes) != 1 + self._keeper:
             return False
-        folder = Path(f"/proc/{self._pid}")
+        pid = self._processes[-1].pid
+        folder = Path(f"/proc/{pid}")
         try:
             handled = int((folder / "status").read_text().partition("SigCgt:")[2].split()[0], 16)
             for thread in os.listdir(folder / "task"):
@@ -133,4 +139,4 @@ class Monitor:
                     return False
         except (OSError, ValueError, IndexError):
             return False
-        return not handled >> (signal.SIGALRM - 1) & 1 and not descendants(self._pid)
+        return not handled >> (signal.SIGALRM - 1) & 1 and not descendants(pid)

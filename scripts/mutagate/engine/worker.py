@@ -214,7 +214,9 @@ class Worker:
                 os.truncate(output, 0)
 
     def _watch(self, pid: int, keeper: bool) -> Callable[[], None]:
-        monitor = self.monitor = Monitor(pid, self._conditions.limits, self._leniency, self._stall)
+        monitor = self.monitor = Monitor(
+            pid, self._conditions.limits, self._leniency, self._stall, keeper
+        )
 
         def check() -> None:
             self._check_stop()
