@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import dataclass
 
 # What a CI service or an outer pytest exports would change what the command does.
-_FOREIGN = ("GITHUB_", "GITLAB_", "CI_", "GIT_", "PYTEST_")
+_FOREIGN = ("GITHUB_", "GITLAB_", "CI_", "GIT_", "PYTEST_", "COLUMNS", "FORCE_COLOR", "NO_COLOR")
 
 
 @dataclass
