@@ -203,6 +203,15 @@ def test_a_test_that_fails_at_random_never_kills(project, tmp_path, seed, chance
     assert "test_random" in judge(project, many, "--jobs", "1").output
 
 
+def test_a_mutant_that_fails_a_sound_test_only_every_other_time_is_killed(project, tmp_path):
+    counter = f"open({str(tmp_path / 'runs')!r}, 'ab', buffering=0)"
+    settings = '[tool.mutagate]\nallow_write = ["../runs"]\n'
+    project.write(SIMPLE | {"pyproject.toml": settings})
+    wavering = f"a + b + ((runs := {counter}).write(b'.') and runs.tell() % 2)"
+    result = judge(project, [killed("calc.py", "a + b", wavering)], "--jobs", "1")
+    assert "flaky" not in result.output
+
+
 def test_a_service_that_dies_stops_the_run_and_leaves_no_false_kill(project):
     def answer(word, count):
         return "gone" if count > 12 else "up"

@@ -36,6 +36,10 @@ TEST_CACHED = """
 """
 
 
+# Too slow to run for each survivor, so that they really share a batch.
+SLOW = {"test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(0.6)\n"}
+
+
 def test_a_cache_carries_a_mutant_to_a_test_that_never_runs_its_line(project, measured):
     project.write({"app.py": CACHED, "test_app.py": TEST_CACHED})
     edits = [killed("app.py", "up = 1", "up = 2"), killed("app.py", "[10,", "[11,")]
@@ -44,7 +48,7 @@ def test_a_cache_carries_a_mutant_to_a_test_that_never_runs_its_line(project, me
 
 
 def test_two_mutants_of_one_definition_do_not_cancel_out(project):
-    project.write({"app.py": CACHED, "test_app.py": TEST_CACHED})
+    project.write({"app.py": CACHED, "test_app.py": TEST_CACHED} | SLOW)
     judge(
         project,
         [killed("app.py", "up = 1", "up = 2"), killed("app.py", "down = 1", "down = 2")],
@@ -72,7 +76,7 @@ def test_a_mutant_that_another_hides_from_the_tests_is_confirmed_again(project):
         def test_nothing_odd_was_seen():
             assert "odd" not in app.SEEN
     """
-    project.write({"app.py": app, "test_app.py": test})
+    project.write({"app.py": app, "test_app.py": test} | SLOW)
     edits = [survived("app.py", "    note()", "    pass"), killed("app.py", '"start"', '"odd"')]
     judge(project, edits, "--jobs", "1")
 

@@ -11,6 +11,7 @@ from mutagate.errors import MeasureError
 from mutagate.runner.protocol import COLLECTED, FRESH
 
 _RETRIES = 3
+_MANY = 30
 
 
 class Standing(Enum):
@@ -28,6 +29,7 @@ class Controls:
     def __init__(self, lab: Lab, ledger: Ledger) -> None:
         self._lab, self._ledger = lab, ledger
         self._standings: dict[tuple[int, int, int], Standing] = {}
+        self._sound: set[int] = set()
         self.dependent = 0
 
     def standing(self, worker: Worker, stage: int, test: int) -> Standing:
@@ -51,6 +53,14 @@ class Controls:
                 self.whole_suite(worker, stage)
         self.disbelieve(self._lab.suite.keys[test])
         return False
+
+    def never_fails(self, worker: Worker, stage: int, test: int) -> bool:
+        """Enough passes to rule out a test that fails by chance as often as a mutant makes it."""
+        if test not in self._sound:
+            if not all(self.still_passes(worker, stage, test) for _ in range(_MANY)):
+                return False
+            self._sound.add(test)
+        return self.still_passes(worker, stage, test)
 
     def recheck(self, worker: Worker) -> None:
         """Release the held kills whose tests pass now."""
@@ -107,8 +117,8 @@ class Controls:
         if not self._blame_collision(key) and key not in self._lab.conditions.suspect:
             self._lab.conditions.suspect.add(key)
             self._lab.note(
-                f"{self._lab.suite.name(key)} failed only some of the time with one mutant, so it "
-                "kills only where it fails every time"
+                f"{self._lab.suite.name(key)} failed with one mutant and then passed, so its kills "
+                "are checked more often"
             )
             self._ledger.revoke(key)
 

@@ -1,6 +1,7 @@
 """A kill needs a witness: a test that fails with the mutant, and passes the same way without."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from mutagate.engine.controls import Controls, Standing
 from mutagate.engine.ending import Ending
@@ -11,6 +12,7 @@ from mutagate.engine.worker import Worker
 from mutagate.runner.protocol import FRESH
 
 _REPEATS, _REPEATS_OF_A_SUSPECT = 2, 6
+_FEWEST_TRIES, _MOST_TRIES, _ENOUGH_FAILURES = 4, 10, 3
 
 
 class Witnesses:
@@ -20,7 +22,7 @@ class Witnesses:
     def alone(self, worker: Worker, case: Case, tests: Sequence[int], ending: Ending) -> bool:
         """Credit the failure that ended a run of `tests`, if its test is a witness on its own."""
         lab, key = self._lab, ending.culprit
-        at_start_up = key not in lab.suite.index
+        at_start_up, timed_out = key not in lab.suite.index, bool(ending.timeout)
         test = self._first_in(key, tests) if at_start_up else lab.suite.index[key]
         standing = self._controls.standing(worker, ending.stage, test)
         if not standing.believed:
@@ -30,12 +32,15 @@ class Witnesses:
             ending = lab.run(worker, "timeout", FRESH, [test], [case.route], generous=True)
         elif not at_start_up and tests[0] != test:
             ending = self._isolated(worker, case, tests, ending)
-        if ending.passed:
-            case.solo = True
-            return False
         if self.excuse(case, ending):
             return False
-        if not self._fails_again(worker, case, test, ending, standing):
+        if ending.passed:  # it took the tests before it, or chance
+            if timed_out or not (found := self._fails_often(worker, case, test, ending.stage)):
+                case.solo = True
+                return False
+            ending = found
+        elif not self._fails_again(worker, case, test, ending, standing):
+            self._doubt(case, ending.culprit)
             return False
         self._order.learn(case.route, test)
         killer = ending.failed[ending.culprit] or lab.suite.node_ids[test]
@@ -79,32 +84,44 @@ class Witnesses:
     def _fails_again(
         self, worker: Worker, case: Case, test: int, ending: Ending, standing: Standing
     ) -> bool:
-        lab, key = self._lab, ending.culprit
-
-        def fails(times: int) -> bool:
-            runs = (
-                lab.run(worker, "repeat", ending.stage, [test], [case.route]) for _ in range(times)
-            )
-            return not any(run.passed for run in runs)
-
-        suspect = key in lab.conditions.suspect
-        if lab.conditions.services or suspect:
+        lab, key, stage = self._lab, ending.culprit, ending.stage
+        if key in lab.conditions.suspect and not ending.timeout:
+            return bool(self._fails_often(worker, case, test, stage))
+        if lab.conditions.services:
             # Away from the other workers, and around a pass that shows the service to be up.
             with lab.crew.alone(worker):
-                if not self._controls.still_passes(worker, ending.stage, test):
-                    case.solo = True
+                if not self._controls.still_passes(worker, stage, test):
                     return False
-                steady = fails(_REPEATS_OF_A_SUSPECT if suspect and not ending.timeout else 1)
+                steady = not self._again(worker, case, test, stage).passed
         else:
             at_start_up = key not in lab.suite.index and ending.code >= 0
-            repeated = ending.repeated and standing is Standing.STEADY
-            steady = bool(ending.timeout or at_start_up or repeated) or fails(_REPEATS)
-        if not steady:
-            self._controls.still_passes(worker, ending.stage, test)
-            self._doubt(case, key)
-        return steady
+            steady = bool(ending.timeout or at_start_up)
+            steady = steady or (ending.repeated and standing is Standing.STEADY)
+            again = (self._again(worker, case, test, stage) for _ in range(_REPEATS))
+            steady = steady or not any(run.passed for run in again)
+        return steady or bool(self._fails_often(worker, case, test, stage))
+
+    def _fails_often(self, worker: Worker, case: Case, test: int, stage: int) -> Ending | None:
+        """A mutant may fail a sound test only by chance, as through random.choice."""
+        failures = []
+        for number in range(1, _MOST_TRIES + 1):
+            # A collision with another worker must not count.
+            alone = self._lab.conditions.may_collide
+            with self._lab.crew.alone(worker) if alone else nullcontext():
+                run = self._again(worker, case, test, stage)
+            failures += [run] if run.failed and not self._lab.new_attempt(run) else []
+            if len(failures) == _ENOUGH_FAILURES:
+                return run if self._controls.never_fails(worker, stage, test) else None
+            if number == _FEWEST_TRIES and not failures:
+                break
+        return None
+
+    def _again(self, worker: Worker, case: Case, test: int, stage: int) -> Ending:
+        return self._lab.run(worker, "repeat", stage, [test], [case.route])
 
     def _doubt(self, case: Case, key: str) -> None:
+        if key in self._lab.conditions.flaky:
+            return
         jobs = self._lab.crew.size
         self._controls.suspect(key)
         case.solo = True
