@@ -212,6 +212,15 @@ def test_a_mutant_that_fails_a_sound_test_only_every_other_time_is_killed(projec
     assert "flaky" not in result.output
 
 
+def test_a_test_that_draws_random_numbers_gets_more_tries(project, tmp_path):
+    counter = f"open({str(tmp_path / 'runs')!r}, 'ab', buffering=0)"
+    settings = '[tool.mutagate]\nallow_write = ["../runs"]\n'
+    project.write(SIMPLE | {"pyproject.toml": settings})
+    draw = "__import__('random').choice([1])"
+    lucky_at_first = f"a + b + ((runs := {counter}).write(b'.') and runs.tell() > 4) * {draw}"
+    judge(project, [killed("calc.py", "a + b", lucky_at_first)], "--jobs", "1")
+
+
 def test_a_service_that_dies_stops_the_run_and_leaves_no_false_kill(project):
     def answer(word, count):
         return "gone" if count > 12 else "up"

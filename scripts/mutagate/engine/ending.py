@@ -24,6 +24,7 @@ class Ending:
     reached: frozenset[tuple[str, int]] = frozenset()
     unsteady: bool = False  # a test passed, and then failed in the same process
     unfit: set[str] = field(default_factory=set)  # tests that fail only when run the lean way
+    chancy: set[str] = field(default_factory=set)  # tests that drew random numbers
     refused: bool = False  # the mutant could not be swapped in
     blocked: list[str] = field(default_factory=list)
     used: set[tuple[str, str]] = field(default_factory=set)  # outside things, by kind
@@ -47,8 +48,8 @@ class Ending:
                 ending.timeout = details[0]
             elif kind == "blocked":
                 ending.blocked.append(details[0])
-            elif kind == "unfit":
-                ending.unfit.add(details[0])
+            elif kind in ("unfit", "chancy"):
+                getattr(ending, kind).add(details[0])
             elif kind == "used":
                 ending.used.add((details[0], details[1]))
             else:

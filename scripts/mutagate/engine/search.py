@@ -17,6 +17,7 @@ from mutagate.runner.protocol import COLLECTED, FRESH, Extras, members
 _FIRST_TESTS = 25  # of one file, where collecting is a cost of each trial
 _ALWAYS_AFFORDABLE = 0.06  # seconds for scouting the whole suite
 _MOST_STALLED = 2
+_REROLLS = 4
 _LEAST_PER_TEST = 0.0001
 _GUESSING_SHARE = 0.3  # of the suite's time, for a mutant that needs the whole suite anyway
 
@@ -30,12 +31,15 @@ class Search:
 
     def kills(self, worker: Worker, case: Case) -> bool:
         """Tests that stall are left in `case.later`, for another call. Others may fail first."""
-        lab, hurry = self._lab, not case.later
+        lab, hurry, rerolls = self._lab, not case.later, 0
         rounds, case.later = case.later or list(self._rounds(case)), []
         while rounds:
             if not (tests := rounds.pop(0)):
                 continue
             if (ending := self._try(worker, case, tests, hurry)).passed:
+                if ending.chancy and rerolls < _REROLLS:  # they may have passed by luck
+                    rerolls += 1
+                    rounds.append([t for t in tests if lab.suite.keys[t] in ending.chancy])
                 continue
             failed = lab.suite.index.get(ending.culprit)
             rounds.insert(0, tests[tests.index(failed) + 1 :] if failed in tests else [])

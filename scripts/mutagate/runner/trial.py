@@ -1,5 +1,6 @@
 """The pytest plugin that runs one trial's tests and tells the engine what happened."""
 
+import random
 import time
 from collections.abc import Generator
 from typing import Any, NoReturn
@@ -29,6 +30,7 @@ class TrialRun:
         self._trial = Trial(tests=None, verbose=True)
         self._pid = 0  # until there is a trial
         self._clock = [time.perf_counter]  # out of the reach of libraries that freeze time
+        self._dice = random.getstate
         self._items: dict[str, pytest.Item] = {}
         self._numbers: dict[pytest.Item, tuple[int, str]] = {}
         self._lean: Lean | None = None
@@ -153,8 +155,11 @@ class TrialRun:
 
     def _fails(self, item: pytest.Item, following: Any, scout: bool = False) -> bool:
         self._failed, self._scouting = False, scout
+        dice = self._dice() if "scout" in self._trial else None
         # The hook, not runtestprotocol(): its wrappers apply the warning filters.
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        if dice and dice != self._dice() and not item.config.getoption("randomly_reset_seed", None):
+            self._slot.emit("chancy", self._key)
         return self._failed
 
     def _keeps_passing(self, item: pytest.Item, following: Any) -> bool:
