@@ -2,6 +2,9 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
+from math import isqrt
+from zlib import crc32
 
 from mutagate.engine.ledger import Case
 
@@ -10,12 +13,37 @@ _STRUCTURE = re.compile(r"[][(){},#\r\n]|\bpass\b")
 
 def keeps_others_out(case: Case) -> bool:
     """One that no test reaches, or that has passed every test alone, has little left to hide."""
-    return bool(case.route.affected) and not case.thorough
+    return bool(case.route.affected) and not case.thorough and not case.route.entry
 
 
 def take_batch(pool: list[Case]) -> list[Case]:
+    """Takes it out of the pool."""
+    code = [case for case in pool if not case.route.entry]
+    batch = _of_code(code) if code else _of_tables(pool)
+    taken = set(batch)
+    pool[:] = [case for case in pool if case not in taken]
+    return batch
+
+
+def batches_saved(pool: list[Case], thorough: set[Case]) -> int:
+    """How many fewer it would take, if these had passed every test on their own."""
+    code = [case for case in pool if not case.route.entry]
+    after = [replace(case, thorough=True) if case in thorough else case for case in code]
+    return _count(code) - _count(after)
+
+
+def _count(pool: list[Case]) -> int:
+    left, batches = list(pool), 0
+    while left:
+        take_batch(left)
+        batches += 1
+    return batches
+
+
+def _of_code(pool: list[Case]) -> list[Case]:
     """Edits that are unlikely to hide each other: no test runs two of one definition."""
-    batch, rest = [], []
+    batch: list[Case] = []
+    choosy: list[Case] = []  # those of the batch that avoid some others
     on_line: dict[tuple[str, int], list[Case]] = defaultdict(list)
     tests: dict[tuple[str, int], int] = defaultdict(int)
     # Those that a neighbour has disturbed before go first, and get their definition to themselves.
@@ -25,16 +53,34 @@ def take_batch(pool: list[Case]) -> list[Case]:
         lines = [on_line[route.mutant.path, line] for line in route.lines]
         wary = keeps_others_out(case) or case.strikes or route.definition in troubled
         crowded = wary and tests[route.definition] & route.affected
-        if crowded or any(_clash(case, other) for line in lines for other in line):
-            rest.append(case)
+        company = batch if case.avoids else choosy
+        clashes = (_clash(case, other) for line in lines for other in line)
+        if crowded or any(clashes) or not all(_may_meet(case, other) for other in company):
             continue
         batch.append(case)
+        choosy += [case] if case.avoids else []
         troubled.update([route.definition] if case.strikes else ())
         tests[route.definition] |= route.affected
         for line in lines:
             line.append(case)
-    pool[:] = rest
     return batch
+
+
+def _of_tables(pool: list[Case]) -> list[Case]:
+    """Edits of different entries, no two of which have been in a batch together."""
+    # Related entries tend to be neighbours, so they are not taken in the file's order.
+    pool = sorted(pool, key=lambda case: (case.passed_once, crc32(case.route.mutant.id.encode())))
+    # In batches larger than the root, too many would have met before their second.
+    most = max(isqrt(len(pool)) + 1, len(pool[0].avoids))
+    batch: dict[object, Case] = {}
+    for case in pool:
+        if len(batch) < most and all(_may_meet(case, other) for other in batch.values()):
+            batch.setdefault(case.route.entry, case)
+    return list(batch.values())
+
+
+def _may_meet(case: Case, other: Case) -> bool:
+    return case not in other.avoids and other not in case.avoids
 
 
 def _clash(case: Case, other: Case) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from mutagate.engine.monitor import Limits
-from mutagate.runner.protocol import COLLECTED, FIXTURES, FRESH
+from mutagate.runner.protocol import COLLECTED, FIXTURES, FRESH, Pattern
 from mutagate.workspace.capabilities import Capabilities
 
 
@@ -19,6 +19,7 @@ class Conditions:
     preload: bool = True
     imports: list[str] = field(default_factory=list)
     late_imports: list[str] = field(default_factory=list)
+    patterns: list[Pattern] = field(default_factory=list)
     fixtures: list[tuple[str, str]] = field(default_factory=list)
     hosts: list[str] | None = None  # None until the baseline has shown which it needs
     offline: bool = False
@@ -36,7 +37,7 @@ class Conditions:
 
     def distrust(self, stage: int) -> None:
         """The unmutated suite fails from this stage, and passes in a new interpreter."""
-        if self.preload and (self.imports or self.late_imports):
+        if self.preload and (self.imports or self.late_imports or self.patterns):
             self.preload = False
         else:
             self.ceiling = max(FRESH, min(self.ceiling, stage - 1))

@@ -8,10 +8,11 @@ from mutagate.engine.controls import Controls
 from mutagate.engine.ending import Ending
 from mutagate.engine.lab import Lab
 from mutagate.engine.ledger import Case, Ledger
-from mutagate.engine.search import Search
+from mutagate.engine.rounds import Rounds
 from mutagate.engine.witness import Witnesses
 from mutagate.engine.worker import Worker
 from mutagate.errors import MeasureError
+from mutagate.mutants.model import LINE_END
 from mutagate.runner.protocol import FRESH
 
 _STRIKES = 3
@@ -20,10 +21,10 @@ _DETOURS = 5  # whole runs of one mutant that teach us nothing new
 
 class Confirmation:
     def __init__(
-        self, lab: Lab, ledger: Ledger, controls: Controls, witnesses: Witnesses, search: Search
+        self, lab: Lab, ledger: Ledger, controls: Controls, witnesses: Witnesses, rounds: Rounds
     ) -> None:
         self._lab, self._ledger, self._controls = lab, ledger, controls
-        self._witnesses, self._search = witnesses, search
+        self._witnesses, self._rounds = witnesses, rounds
         self.pool: list[Case] = []
 
     def stage_for(self, case: Case) -> int:
@@ -67,10 +68,15 @@ class Confirmation:
         if not self._controls.as_in_baseline(ending):  # one of them may make tests skip
             return self._halve(worker, cases)
         self._ledger.suite_passed(started)
+        company = frozenset(cases)
         for case in cases:
             if case in probes and (probes[case] in ending.reached) != bool(case.route.running):
                 # Another mutant changed the path to it, or hid it from the tests.
                 case.strikes += 1
+                self._again(worker, case)
+            elif case.route.entry and not case.passed_once:
+                # It has met few tests alone, so it must pass again, in other company.
+                case.passed_once, case.avoids = True, case.avoids | company
                 self._again(worker, case)
             else:
                 self._ledger.survive(case)
@@ -113,32 +119,41 @@ class Confirmation:
     def _learn(self, case: Case, killer: int) -> None:
         """Something carries this definition's work to other tests: try them on its neighbours."""
         definition = case.route.definition
-        if not case.route.affected >> killer & 1 and definition not in self._search.leaky:
+        if not case.route.affected >> killer & 1 and definition not in self._rounds.leaky:
             with self._lab.lock:
-                self._search.leaky.add(definition)
+                self._rounds.leaky.add(definition)
                 self._ledger.waiting += [c for c in self.pool if c.route.definition == definition]
                 self.pool[:] = [c for c in self.pool if c.route.definition != definition]
 
     def _split(self, worker: Worker, cases: list[Case], ending: Ending) -> None:
-        """Find the culprit with the failing test alone, where that is enough to show it."""
-        lab, test = self._lab, self._lab.suite.index.get(next(iter(ending.failed), ""))
-
-        def fails(some: list[Case]) -> Ending | None:
-            assert test is not None
-            run = lab.run(worker, "bisection", ending.stage, [test], [case.route for case in some])
-            return run if run.failed else None
-
-        if test is None or ending.timeout or not fails(cases):
+        """Find the culprits with the failing test alone, where that is enough to show them."""
+        test = self._lab.suite.index.get(next(iter(ending.failed), ""))
+        if test is None or ending.timeout or not self._failure(worker, cases, test):
             return self._halve(worker, cases)
-        # The last of the fewest that fail is to blame, alone or with some of those before it.
+        while cases := self._without_culprit(worker, cases, test):
+            if not self._failure(worker, cases, test):
+                break
+        for case in cases:
+            self._again(worker, case)
+        return None
+
+    def _without_culprit(self, worker: Worker, cases: list[Case], test: int) -> list[Case]:
+        """The last of the fewest that fail is to blame, alone or with some of those before it."""
         counts = range(1, len(cases))
-        culprit = cases[bisect_left(counts, True, key=lambda count: bool(fails(cases[:count])))]
-        with lab.lock:
-            self.pool[:0] = [case for case in cases if case is not culprit]
-        if (alone := fails([culprit])) and self._witnesses.alone(worker, culprit, [test], alone):
-            return self._learn(culprit, test)
-        culprit.strikes += 1
-        return self._again(worker, culprit)
+        at = bisect_left(counts, True, key=lambda n: bool(self._failure(worker, cases[:n], test)))
+        culprit, alone = cases[at], self._failure(worker, [cases[at]], test)
+        if alone and self._witnesses.alone(worker, culprit, [test], alone):
+            self._learn(culprit, test)
+        else:
+            culprit.avoids |= {*cases[:at]}
+            culprit.strikes += _STRIKES if alone else 1
+            self._again(worker, culprit)
+        return cases[:at] + cases[at + 1 :]
+
+    def _failure(self, worker: Worker, cases: list[Case], test: int) -> Ending | None:
+        stage, routes = min(map(self.stage_for, cases)), [case.route for case in cases]
+        ending = self._lab.run(worker, "bisection", stage, [test], routes)
+        return ending if ending.failed else None
 
     def _halve(self, worker: Worker, cases: list[Case]) -> None:
         for half in (cases[::2], cases[1::2]):
@@ -160,4 +175,4 @@ class Confirmation:
 
 
 def _line_ends(text: str) -> int:
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
+    return len(LINE_END.findall(text))

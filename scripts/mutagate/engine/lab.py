@@ -14,7 +14,7 @@ from mutagate.engine.ending import Ending, without_numbers
 from mutagate.engine.routes import Route, Routes
 from mutagate.engine.suite import Suite
 from mutagate.engine.worker import Worker
-from mutagate.runner.protocol import COLLECTED, FRESH, Extras, Swap, Trial
+from mutagate.runner.protocol import COLLECTED, FIXTURES, FRESH, Extras, Swap, Trial
 
 _PATIENCE = 0.15  # CPU seconds before a test's loops are examined,
 _SLOWDOWN = 20  # and this many times its own
@@ -35,16 +35,21 @@ class Lab:
         self._patience: list[float] = []
         self._start_up = 0.0
         self.whole_suite_seconds = 0.0  # of a confirmation
+        self.untraced = 0.5  # how long tests take, against the baseline
         self._unswappable: set[str] = set()
 
     def know(self, suite: Suite, seconds: float) -> None:
         self.suite, self.routes = suite, Routes(suite)
-        self.whole_suite_seconds = seconds / 2  # tracing about doubles it
+        self.whole_suite_seconds = seconds * self.untraced
         self._start_up = _PATIENCE + 2 * suite.start_up
         self._patience = [
             _PATIENCE + _SLOWDOWN * own + 2 * shared
             for own, shared in zip(suite.seconds, suite.setup, strict=True)
         ]
+
+    def scouting_share(self, tests: int) -> float:
+        """About how long they take the lean way, against a confirmation."""
+        return self.untraced * self.suite.lean_cost(tests) / self.whole_suite_seconds
 
     def note(self, text: str) -> None:
         with self.lock:
@@ -85,7 +90,8 @@ class Lab:
                 trial["ignore"] = [*flaky, *trial.get("ignore", ())]
             if routes and not generous:
                 everyone = range(len(self._patience))
-                trial["patience"] = [self._patience[test] for test in tests or everyone]
+                extra = 0 if used == FIXTURES else 2 * self.suite.unforeseen
+                trial["patience"] = [self._patience[test] + extra for test in tests or everyone]
                 trial["start_up_patience"] = self._start_up
             if routes and used > routes[0].import_stage:
                 trial["swap"] = self._swap(worker, *routes)

@@ -18,8 +18,11 @@ class Case:
     excused: dict[str, str] = field(default_factory=dict)  # by test, why its failure is no kill
     attempt: str = ""  # what containment stopped it from doing
     strikes: int = 0  # batches in which another mutant may have hidden it
+    rerolls: int = 0  # further tries of the tests that draw random numbers
     searched: int = 0  # the tests that it has passed
     thorough: bool = False  # it has to pass every test on its own, before it joins a batch
+    avoids: frozenset["Case"] = frozenset()  # those that it must not share a batch with again
+    passed_once: bool = False  # for a table's entry, which needs two batches
     later: list[list[int]] = field(default_factory=list)  # runs put off, since tests stalled
     stalled: list[list[int]] = field(default_factory=list)
     idle: bool = False  # what stalled was waiting, and not computing
@@ -29,6 +32,11 @@ class Case:
     @property
     def seconds(self) -> float:
         return self._spent + (self.started and time.monotonic() - self.started)
+
+    def put_off(self, tests: list[int], idle: bool) -> None:
+        self.later.append(tests)
+        self.stalled.append(tests)
+        self.idle = idle
 
     def pause(self) -> None:
         self._spent, self.started = self.seconds, 0.0

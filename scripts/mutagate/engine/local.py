@@ -125,7 +125,7 @@ class Engine:
         self._listener.passed(
             "baseline", f"green, with {count(baseline.tests, 'test')} in {baseline.seconds:.1f} s"
         )
-        if self._rehearsal:
+        if self._rehearsal and not self._rehearsal.done():
             # The first worker has time to get its template ready.
             self._crew.worker(0).reach(COLLECTED)
         rehearsal = (

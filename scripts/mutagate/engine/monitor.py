@@ -50,14 +50,15 @@ class Stall:
         self._events, self._patience = events, patience
         self._size, self._since = 0, 0.0
 
-    def at(self, seconds: float) -> bool:
+    def at(self, seconds: float, busy: bool) -> bool:
         size = self._events.stat().st_size if self._events.exists() else 0
         if size != self._size:
             self._size, self._since = size, seconds
-        if not size or seconds - self._since < _STALL_SECONDS:
+        overdue = seconds - self._since - _STALL_SECONDS * busy
+        if not size or overdue <= 0:
             return False
         running = next(reversed(Ending.read(0, self._events.read_bytes(), 0, "").ran), "")
-        return seconds - self._since > _STALL_SECONDS + self._patience.get(running, math.inf)
+        return overdue > self._patience.get(running, math.inf)
 
 
 class Monitor:
@@ -105,7 +106,7 @@ class Monitor:
             return f"it wrote more than {self._limits.output / _GIB:.1f} GiB"
         if self._stuck > 2:
             return "every thread waits for a lock, with no time limit"
-        if self._stall and self._stall.at(self.seconds):
+        if self._stall and self._stall.at(self.seconds, busy):
             return STALLED if busy else IDLE
         limit = self._limits.seconds * self._leniency
         return f"it did not finish in {limit:.0f} s" if self.seconds > limit else ""

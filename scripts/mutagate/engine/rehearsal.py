@@ -30,6 +30,7 @@ def settle_conditions(lab: Lab, baseline: BaselineRun, rehearsal: Ending) -> Non
     if rehearsal.passed:
         # The baseline was traced, which makes it several times slower.
         lab.whole_suite_seconds = rehearsal.seconds + trace["start_up"]
+        lab.untraced = min(1.0, rehearsal.seconds / (lab.suite.total_seconds or 1))
         conditions.limits.allow_for(lab.whole_suite_seconds)
     for key in sorted(conditions.suspect):
         lab.note(f"{lab.suite.name(key)} failed once without any mutant, and then passed")
@@ -44,6 +45,7 @@ def settle_conditions(lab: Lab, baseline: BaselineRun, rehearsal: Ending) -> Non
     used = baseline.ending.used | rehearsal.used
     conditions.hosts = sorted(thing for kind, thing in used if kind == "host")
     conditions.imports, conditions.late_imports = trace["imports"], trace["late_imports"]
+    conditions.patterns = trace["patterns"]
     if not conditions.services and not held:
         conditions.fixtures = trace["fixtures"]
 

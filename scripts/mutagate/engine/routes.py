@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mutagate.engine.structure import Function, Statement, Structure
 from mutagate.engine.suite import Suite
 from mutagate.mutants.model import Mutant, SourceFile
-from mutagate.runner.protocol import COLLECTING, FIXTURES, FRESH, STARTED
+from mutagate.runner.protocol import COLLECTED, COLLECTING, FIXTURES, FRESH, STARTED, members
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,7 @@ class Route:
     everywhere: bool  # it runs before the tests, and any of them may see it
     owner: Function | None = None  # the innermost that it belongs to
     probe: int = 0  # the line of a statement that runs whenever the mutant matters
+    entry: tuple[str, range] | None = None  # of a table that every test may see
 
     @property
     def definition(self) -> tuple[str, int]:
@@ -33,6 +34,12 @@ class Route:
         return self.statement.lines if self.statement else own
 
     @property
+    def first_affected(self) -> int:
+        """The tests before this one have ended before the mutant first runs."""
+        in_tests = self.stage >= COLLECTED and self.running
+        return next(members(self.affected)) if in_tests else 0
+
+    @property
     def confirmation_stage(self) -> int:
         return min(self.import_stage, self.stage, COLLECTING)
 
@@ -41,6 +48,7 @@ class Routes:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._structures: dict[str, Structure] = {}
+        self._routes: dict[str, Route] = {}
         self._reaches: dict[tuple[str, range], tuple[int, int, int]] = {}
 
     def structure(self, file: SourceFile) -> Structure:
@@ -49,6 +57,11 @@ class Routes:
         return self._structures[file.path]
 
     def of(self, mutant: Mutant) -> Route:
+        if (known := self._routes.get(mutant.id)) is None or known.mutant is not mutant:
+            known = self._routes[mutant.id] = self._find(mutant)
+        return known
+
+    def _find(self, mutant: Mutant) -> Route:
         suite, path, structure = self._suite, mutant.path, self.structure(mutant.file)
         function, statement = structure.function_of(mutant), structure.statement_of(mutant)
         loaded = suite.loads.get(path, FIXTURES)
@@ -80,6 +93,7 @@ class Routes:
         everywhere = affected == suite.everyone and (running != affected or not owner)
         # A probe tells only of pytest's own process, and cannot say who ran its line.
         probed = owner and watched and watched.outermost and path in suite.loads
+        entry = everywhere and not function and structure.entry_of(mutant)
         return Route(
             mutant,
             stage,
@@ -91,6 +105,7 @@ class Routes:
             everywhere,
             owner=(function and statement and statement.innermost) or owner,
             probe=watched.start if probed and watched and running == affected else 0,
+            entry=(path, entry) if entry else None,
         )
 
     def reach(self, path: str, lines: range) -> tuple[int, int, int]:

@@ -6,13 +6,14 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from mutagate.engine.batches import keeps_others_out, take_batch
+from mutagate.engine.batches import batches_saved, keeps_others_out, take_batch
 from mutagate.engine.canary import Canaries
 from mutagate.engine.confirmation import Confirmation
 from mutagate.engine.controls import Controls
 from mutagate.engine.lab import Lab
 from mutagate.engine.ledger import Case, Ledger
 from mutagate.engine.order import Order
+from mutagate.engine.rounds import Rounds
 from mutagate.engine.search import Search
 from mutagate.engine.witness import Witnesses
 from mutagate.engine.worker import Worker
@@ -34,8 +35,9 @@ class Schedule:
         self._ledger = Ledger(lab)
         self.controls = Controls(lab, self._ledger)
         witnesses = Witnesses(lab, self._ledger, self.controls, order)
-        self._search = Search(lab, order, self.controls, witnesses)
-        self._confirmation = Confirmation(lab, self._ledger, self.controls, witnesses, self._search)
+        rounds = Rounds(lab, order, self.controls)
+        self._search = Search(lab, rounds, witnesses)
+        self._confirmation = Confirmation(lab, self._ledger, self.controls, witnesses, rounds)
         self._changed = threading.Condition(lab.lock)
         self._busy = self._final_tries = self._regular = 0
         self._finished = False
@@ -43,14 +45,21 @@ class Schedule:
         self._due: dict[str, float] = {}
 
     def judge(self, cases: Iterable[Case]) -> None:
-        self._ledger.waiting += cases
+        self._ledger.waiting += sorted(cases, key=self._urgency)
         now = time.monotonic()
-        self._due = {"recheck": now + _RECHECK_SECONDS, "batch": now + _BATCH_SECONDS}
+        pause = _PAUSE_FACTOR * self._lab.whole_suite_seconds / self._lab.crew.size
+        self._due = {"recheck": now + _RECHECK_SECONDS, "batch": now + max(_BATCH_SECONDS, pause)}
         self._final_tries, self._finished = 0, False
         crew = self._lab.crew
         # A worker costs a start-up, which one mutant would not repay.
         self._regular = max(2, len(self._ledger.waiting) // 2)
         crew.each(crew.size + crew.spares, self._work)
+
+    def _urgency(self, case: Case) -> tuple[bool, float]:
+        """After doors, code that is tested with threads: its mutants wait, best beside others."""
+        tests = case.route.running
+        threaded = tests & self._lab.suite.threaded
+        return not case.critical, -threaded.bit_count() / (tests.bit_count() or 1)
 
     def _work(self, number: int) -> None:
         while task := self._next(number):
@@ -129,20 +138,28 @@ class Schedule:
             self._confirmation.pool.append(case)
 
     def _confirm(self, batch: list[Case], worker: Worker) -> None:
+        if not self._scout_instead(batch):
+            self._canaries.ensure(worker, min(map(self._confirmation.stage_for, batch)))
+            self._confirmation.batch(worker, batch)
+
+    def _scout_instead(self, batch: list[Case]) -> bool:
+        """Batches can grow so thin that it is cheaper to run every test for each survivor."""
         lab, pool = self._lab, self._confirmation.pool
         crowded = sum(map(keeps_others_out, batch))
-        if crowded and self._search.can_scout_all(worker, lab.whole_suite_seconds / crowded):
-            # Batches have grown so thin that it is cheaper to run every test for each survivor.
-            with lab.lock:
-                pool += batch
-                moved = [case for case in pool if keeps_others_out(case)]
-                pool[:] = [case for case in pool if not keeps_others_out(case)]
-                for case in moved:
-                    case.thorough = True
-                self._ledger.waiting += moved
-            return
-        self._canaries.ensure(worker, min(map(self._confirmation.stage_for, batch)))
-        self._confirmation.batch(worker, batch)
+        with lab.lock:
+            left = [*pool, *batch]
+            shares = {
+                case: lab.scouting_share(lab.suite.onwards(case.route.first_affected))
+                for case in filter(keeps_others_out, left)
+            }
+            moved = [case for case, share in shares.items() if share * crowded < 1]
+            if not moved or sum(map(shares.__getitem__, moved)) >= batches_saved(left, {*moved}):
+                return False
+            pool[:] = [case for case in left if case not in shares or shares[case] * crowded >= 1]
+            for case in moved:
+                case.thorough = True
+            self._ledger.waiting += moved
+        return True
 
     def _pass_once_more(self, worker: Worker) -> None:
         if not self.controls.whole_suite(worker, COLLECTED):

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from mutagate.mutants.model import Mutant, SourceFile
+from mutagate.mutants.model import LINE_END, Mutant, SourceFile
 from mutagate.mutants.syntax import BLOCKS, Unparsable, parse
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _INDENT = re.compile(r"[ \t\f]*")
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_TABLE = 16  # entries, at least
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Structure:
         self._defaults: dict[int, list[tuple[range, Function]]] = defaultdict(list)  # by line
         self.named: dict[str, list[Function]] = {}
         self._lambdas: dict[int, list[Function]] = defaultdict(list)  # outside functions, by line
+        self._entries: dict[int, list[range]] = defaultdict(list)  # of tables there, by line
         try:
             self._index(parse(file), None, None, ())
             self.is_python = True
@@ -74,9 +75,9 @@ class Structure:
         after = text[mutant.end : starts[end] if end < len(starts) else None]
         edited = text[starts[mutant.line - 1] : mutant.start] + mutant.replacement + after
         depth = len(self.indent(function.first))
-        leaves = (line.strip() and line[: depth + 1].strip() for line in _LINE_END.split(edited))
+        leaves = (line.strip() and line[: depth + 1].strip() for line in LINE_END.split(edited))
         # A line of a string or inside brackets may stand anywhere, and one that moved may not.
-        moved = _LINE_END.search(mutant.replacement) or not self.statement_of(mutant)
+        moved = LINE_END.search(mutant.replacement) or not self.statement_of(mutant)
         return None if moved and any(leaves) else function
 
     def lambda_of(self, mutant: Mutant) -> Function | None:
@@ -93,6 +94,11 @@ class Structure:
         """The function, if the edit changes a default that only a call of it will use."""
         spans = self._defaults.get(mutant.line, ())
         return next((f for span, f in spans if mutant.start in span and mutant.end in span), None)
+
+    def entry_of(self, mutant: Mutant) -> range | None:
+        """The offsets of the entry that holds the edit, in a long literal outside any function."""
+        spans = self._entries.get(mutant.line, ())
+        return next((span for span in spans if mutant.start in span and mutant.end in span), None)
 
     def alone(self, function: Function, mutant: Mutant) -> str:
         """The mutated function as a module, at the lines and in the classes where it stands."""
@@ -119,10 +125,23 @@ class Structure:
             ast.unparse(each).split(".")[-1] in _PLAIN_DECORATORS for each in node.decorator_list
         ):
             for value in filter(None, [*node.args.defaults, *node.args.kw_defaults]):
-                start = self._offset(value.lineno, value.col_offset)
-                span = range(start, self._offset(value.end_lineno, value.end_col_offset) + 1)
                 for line in range(value.lineno, value.end_lineno + 1):
-                    self._defaults[line].append((span, function))
+                    self._defaults[line].append((self._span(value, value), function))
+
+    def _index_entries(self, node: Any) -> None:
+        if isinstance(node, ast.Dict):
+            ends = [
+                (key or value, value) for key, value in zip(node.keys, node.values, strict=True)
+            ]
+        else:
+            ends = [(element, element) for element in getattr(node, "elts", ())]
+        for first, last in ends if len(ends) >= _TABLE else ():
+            for line in range(first.lineno, (last.end_lineno or 0) + 1):
+                self._entries[line].append(self._span(first, last))
+
+    def _span(self, first: Any, last: Any) -> range:
+        start = self._offset(first.lineno, first.col_offset)
+        return range(start, self._offset(last.end_lineno, last.end_col_offset) + 1)
 
     def _offset(self, line: int, utf8_column: int) -> int:
         start = self._file.line_starts[line - 1]
@@ -157,10 +176,11 @@ class Structure:
                 named = (child.name,) if isinstance(child, ast.ClassDef) else ()
                 self._index(child, outermost, innermost, classes + named)
                 if not outermost and not inner:
-                    self._index_lambdas(child, classes)
+                    self._index_expressions(child, classes)
 
-    def _index_lambdas(self, statement: ast.AST, classes: tuple[str, ...]) -> None:
+    def _index_expressions(self, statement: ast.AST, classes: tuple[str, ...]) -> None:
         for node in ast.walk(statement):
+            self._index_entries(node)
             if isinstance(node, ast.Lambda) and node.end_lineno and node.end_col_offset:
                 offsets = (
                     self._offset(node.lineno, node.col_offset),

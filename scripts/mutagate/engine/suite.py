@@ -3,9 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from statistics import median
 
 from mutagate.runner.protocol import Trace, members
 from mutagate.workspace.workspace import Workspace
+
+_PROTOCOL_SHARE = 0.75  # of a quick test, what running it the lean way saves
 
 
 class Suite:
@@ -26,6 +29,7 @@ class Suite:
         self.index = {key: number for number, key in enumerate(self.keys)}
         self.everyone = (1 << len(tests)) - 1
         self.opaque = trace["opaque"]  # tests that may reach anything, for all that was seen
+        self.threaded, self.unforeseen = trace["threaded"], trace["unforeseen"]
         real = {target: workspace.path_of(target) for target in targets}
         traced = {os.path.realpath(path): lines for path, lines in trace["lines"].items()}
         self.lines = {target: traced.get(path, {}) for target, path in real.items()}
@@ -34,6 +38,9 @@ class Suite:
         self.executed = {target for target, path in real.items() if path in executed}
         self.skipped, self.start_up = skipped, trace["start_up"]
         self.total_seconds = sum(self.seconds)
+        saved = _PROTOCOL_SHARE * median(sorted(self.seconds)[: len(tests) // 4 + 1])
+        self._lean = [max(0.0, each["seconds"] - saved * each["lean"]) for each in tests]
+        self.lean_cost = lru_cache(maxsize=256)(self._lean_cost)
         self.names = lru_cache(maxsize=None)(self._names)
 
     def name(self, key: str) -> str:
@@ -42,8 +49,16 @@ class Suite:
     def numbers(self, keys: Iterable[str]) -> int:
         return sum(1 << self.index[key] for key in list(keys) if key in self.index)
 
+    def onwards(self, test: int) -> int:
+        return self.everyone >> test << test
+
     def cost(self, tests: Iterable[int]) -> float:
         return sum(self.seconds[test] + self.setup[test] for test in tests)
+
+    def _lean_cost(self, tests: int) -> float:
+        numbers = list(members(tests))
+        fixtures = {self.setup[test] for test in numbers}  # tests that share one have one figure
+        return sum(fixtures) + sum(self._lean[test] for test in numbers)
 
     def _names(self, tests: int) -> tuple[str, ...]:
         return tuple(self.node_ids[number] for number in members(tests))

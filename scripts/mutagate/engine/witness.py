@@ -97,6 +97,9 @@ class Witnesses:
             at_start_up = key not in lab.suite.index and ending.code >= 0
             steady = bool(ending.timeout or at_start_up)
             steady = steady or (ending.repeated and standing is Standing.STEADY)
+            # It went wrong in two processes. Passes without the mutant cost less than a third wait.
+            stalled = [test] in case.stalled
+            steady = steady or (stalled and self._controls.never_fails(worker, stage, test))
             again = (self._again(worker, case, test, stage) for _ in range(_REPEATS))
             steady = steady or not any(run.passed for run in again)
         return steady or bool(self._fails_often(worker, case, test, stage))

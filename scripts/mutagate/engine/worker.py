@@ -141,17 +141,17 @@ class Worker:
         return code
 
     def preload(self, stage: int) -> bool:
-        """Import once what each fork would import. False if that made the template unsafe."""
+        """Import and compile once what each fork would. False if that made the template unsafe."""
         conditions = self._conditions
         names = conditions.late_imports if stage >= COLLECTED else conditions.imports
-        wanted = stage != FRESH and conditions.preload and names
+        wanted = stage != FRESH and conditions.preload and (names or conditions.patterns)
         if not self._template or not wanted or (stage, "") in self._prepared:
             return True
         self._prepared.add((stage, ""))
         self.workspace.checkout.restore(self._states[stage])
         channel = self._template.channels[stage + 1]
         try:
-            channel.send(("preload", names))
+            channel.send(("preload", (names, conditions.patterns)))
             hazard = channel.receive(self._check_stop)
         except (EOFError, ConnectionError):
             hazard = "it crashed"

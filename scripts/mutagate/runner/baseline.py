@@ -13,11 +13,14 @@ from typing import Any
 import coverage
 import pytest
 
+from . import patterns
 from .keys import keys_of
+from .lean import Lean
 from .protocol import COLLECTED, COLLECTING, FIXTURES, FRESH, STARTED, Test, Trace, Tracing, members
 from .slot import Slot, file_of
 from .tracer import Tracer
 
+_NEW_THREAD = ("_thread.start_new_thread", "_thread.start_joinable_thread")
 _COSTLY_FIXTURE = 0.02  # seconds; several forks' worth
 
 
@@ -45,22 +48,34 @@ class Baseline:
         self._fixtures: list[tuple[str, str, float]] = []
         self._early: set[str] | None = None
         self._at_collection: set[str] = set()
+        self._threaded = 0
         self._tracer = Tracer(slot, tracing)
+        self._patterns = patterns.compiled_so_far()
+        self._own_patterns = len(self._patterns)
         self._before = set(sys.modules)
         # pytest's own dependencies are among these, and one of them may be the project.
         self._preloaded = [*filter(None, map(file_of, list(sys.modules.values())))]
         self._switch(0)
-        sys.addaudithook(self._notice_environment)
+        sys.addaudithook(self._notice)
 
     def reach(self, stage: int) -> None:
         self._enter(_Context(stage, audience=_EVERYONE))
 
-    def collected(self, items: list[pytest.Item]) -> None:
+    def collected(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         self._start_up += self._clock()
         self._at_collection = set(sys.modules)
+        self._patterns += patterns.compiled_so_far()  # the tests may push these out of the cache
         self._items = {item: index for index, item in enumerate(items)}
+        fit = Lean(config, items).fit
         self._tests = [
-            Test(key=key, node_id=item.nodeid, path=str(item.path), seconds=0.0, setup=0.0)
+            Test(
+                key=key,
+                node_id=item.nodeid,
+                path=str(item.path),
+                seconds=0.0,
+                setup=0.0,
+                lean=item in fit,
+            )
             for key, item in zip(keys_of(items), items, strict=True)
         ]
 
@@ -112,14 +127,17 @@ class Baseline:
         executed = {*self._tracer.executed, *loads}
         lost = list(self._merge_children(executed))
         tests = [self._tests_of(context) for context in self._contexts]
-        for context, (_, audience) in zip(self._contexts, tests, strict=True):
+        unforeseen = 0.0
+        for context, (own, audience) in zip(self._contexts, tests, strict=True):
             if context.seconds > _COSTLY_FIXTURE:
+                unforeseen += 0 if own & audience else context.seconds
                 for number in members(audience):
                     self._tests[number]["setup"] += context.seconds
         opaque = 0
         for number in lost:
             opaque |= tests[number][0] | tests[number][1]
         early = self._at_collection if self._early is None else self._early & self._at_collection
+        compiled = list(dict.fromkeys([*self._patterns, *patterns.compiled_so_far()]))
         trace = Trace(
             tests=self._tests,
             start_up=self._start_up,
@@ -129,6 +147,9 @@ class Baseline:
             opaque=opaque,
             imports=self._outside(early),
             late_imports=self._outside(sys.modules.keys() - self._at_collection),
+            unforeseen=unforeseen,
+            patterns=compiled[self._own_patterns :][: patterns.MOST],
+            threaded=self._threaded,
             fixtures=self._costly_fixtures(),
         )
         data = coverage.CoverageData(self._slot.file("coverage"))
@@ -208,9 +229,12 @@ class Baseline:
             if (path := file_of(module)) and not self._slot.holds(path)
         ]
 
-    def _notice_environment(self, event: str, _: object) -> None:
-        """A library may read a variable at import, so none is loaded ahead of a change to one."""
-        if event == "os.putenv" and self._early is None:
+    def _notice(self, event: str, _: object) -> None:
+        if event in _NEW_THREAD:
+            test = self._contexts[self._tracer.context].test
+            self._threaded |= 0 if test is None else 1 << test
+        # A library may read a variable at import, so none is loaded ahead of a change to one.
+        elif event == "os.putenv" and self._early is None:
             frame = sys._getframe(1)
             while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
                 frame = frame.f_back

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 import pytest
+from _pytest import fixtures
 
 
 def explain_failures_with(
@@ -69,6 +71,32 @@ def take_unittest_errors(item: pytest.Item) -> bool:
 def remember_hooks(session: pytest.Session) -> None:
     """After collection, the conftest files that apply to a path no longer change."""
     vars(session)["gethookproxy"] = cache(session.gethookproxy)
+
+
+def skip_search_for_fixtures(config: pytest.Config) -> None:
+    """Each fork would search every name of pytest's own plugins, few of which hold a fixture."""
+    search: Any = fixtures.FixtureManager.parsefactories
+
+    def parsefactories(manager: object, *arguments: object, **named: object) -> None:
+        holder = arguments[0] if len(arguments) > 1 else named.get("holder")
+        if not _has_no_fixture(holder):
+            search(manager, *arguments, **named)
+
+    for plugin in config.pluginmanager.get_plugins():
+        _has_no_fixture(plugin)
+    fixtures.FixtureManager.parsefactories = parsefactories  # type: ignore[method-assign,assignment]
+
+
+def _has_no_fixture(holder: object) -> bool:
+    owner: Any = holder if type(holder) is ModuleType else type(holder)
+    return _is_bare(owner)
+
+
+@cache
+def _is_bare(owner: Any) -> bool:
+    name = owner.__name__ if type(owner) is ModuleType else owner.__module__
+    own = name.startswith("_pytest.")
+    return own and not any(map(fixtures.getfixturemarker, vars(owner).values()))
 
 
 def mute_terminal(config: pytest.Config) -> None:

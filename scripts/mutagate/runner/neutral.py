@@ -21,6 +21,7 @@ _OFF: dict[str, Any] = {
     # A trial decides for itself when to stop, and nobody is there to use a debugger.
     "maxfail": 0,
     "usepdb": False,
+    "no_header": True,  # it reads the metadata of every plugin
 }
 # With another seed in each process, a test would not do the same with and without the mutant.
 _SEED = 0

@@ -15,6 +15,8 @@ COLLECTING: Final = 2  # the first conftest files are loaded, and no test module
 COLLECTED: Final = 3
 FIXTURES: Final = 4  # costly session fixtures are set up
 
+Pattern = tuple[str | bytes, int]  # a regular expression and its flags
+
 SESSION: Final = ""  # stands for a test where pytest fails outside any
 
 
@@ -71,6 +73,7 @@ class Test(TypedDict):
     path: str
     seconds: float
     setup: float  # the seconds of the wider fixtures that it shares with other tests
+    lean: bool  # it can be run the lean way
 
 
 class Trace(TypedDict):
@@ -86,6 +89,9 @@ class Trace(TypedDict):
     opaque: int  # tests with a child process that left no trace
     imports: list[str]  # outside modules that start-up loads, as far as it is safe to do so early
     late_imports: list[str]  # those that only tests load
+    unforeseen: float  # seconds of the wider fixtures that tests ask for as they run
+    patterns: list[Pattern]  # those that the suite compiles
+    threaded: int  # tests that start a thread
     fixtures: list[tuple[str, str]]  # a test's key and a session fixture's name, in set-up order
 
 

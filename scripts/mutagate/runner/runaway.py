@@ -19,6 +19,7 @@ from .progress import Quantities, heading_somewhere, quantities
 from .slot import Slot
 
 _GLANCE = 0.04  # CPU seconds, at least, between two samples of a loop's numbers
+_BLINK, _MOST_MISSES = 0.004, 50  # between two tries at finding a loop, and how many
 _SAMPLES = 4
 _FEWEST_ROUNDS = 20  # between two samples
 _MOST_GLANCES = 15  # to wait for the next sample
@@ -32,7 +33,7 @@ class Watchdog:
     def __init__(self, slot: Slot, give_up: Callable[[str], object]) -> None:
         self._slot, self._give_up = slot, give_up
         self._loops: dict[FrameType, list[_Loop]] = {}
-        self._patience = 0.0
+        self._patience, self._misses = 0.0, 0
         self._watching = False
         self._trees: dict[str, ast.Module] = {}
         if hasattr(signal, "setitimer"):
@@ -41,7 +42,7 @@ class Watchdog:
     def arm(self, seconds: float | None) -> None:
         if self._watching:
             self._look_away()
-        self._patience = seconds or 0.0
+        self._patience, self._misses = seconds or 0.0, 0
         if hasattr(signal, "setitimer"):
             signal.setitimer(signal.ITIMER_VIRTUAL, self._patience)
 
@@ -58,6 +59,10 @@ class Watchdog:
                 self._give_up(f"the loop at line {loop.node.lineno} never ends")
         if any(len(loop.samples) < _SAMPLES for loop in loops):
             signal.setitimer(signal.ITIMER_VIRTUAL, _GLANCE)
+        elif not self._watching and self._misses < _MOST_MISSES:
+            # A loop in a generator is on the stack only now and then.
+            self._misses += 1
+            signal.setitimer(signal.ITIMER_VIRTUAL, _BLINK)
         else:
             self.arm(2 * self._patience)
 

@@ -68,6 +68,7 @@ class Stages:
         self._config = early_config
         if self._template:
             self._template.tidy = lambda: internals.discard_captured_output(early_config)
+            internals.skip_search_for_fixtures(early_config)
         self._reach(CONFIGURED)
 
     @pytest.hookimpl(tryfirst=True)
@@ -79,9 +80,11 @@ class Stages:
         items = dict(zip(keys_of(session.items), session.items, strict=True))
         if self._template:
             internals.remember_hooks(session)
+            if not self._run.begun:
+                _locate(session.items)
         self._run.collected(session.config, items)
         if self._baseline:
-            self._baseline.collected(session.items)
+            self._baseline.collected(session.config, session.items)
         # Fixtures read this. Set any earlier, it would make plugins wait for a controller.
         if self._launch["xdist"]:
             vars(session.config)["workerinput"] = self._launch["xdist"]
@@ -90,9 +93,9 @@ class Stages:
             for key, name in self._template.fixtures:
                 internals.set_up_session_fixture(items[key], name)
             self._reach(FIXTURES)
+        if self._template and (self._trial.get("mutated") or self._trial["tests"] is not None):
+            internals.mute_terminal(session.config)
         if self._trial["tests"] is not None:
-            if self._template:
-                internals.mute_terminal(session.config)
             self._run.run_chosen(session, self._trial["tests"])
         self._run.watch_whole_suite()
         try:
@@ -133,6 +136,13 @@ class Stages:
 
             self._baseline = Baseline(self._slot, trial["trace"])
             self._plugins.append(self._baseline)
+
+
+def _locate(items: list[pytest.Item]) -> None:
+    """pytest keeps the answer. For a method, asking would make an instance of its class."""
+    for item in items:
+        if type(item) is pytest.Function and item.cls is None:
+            _ = item.location
 
 
 def _leave_quickly(code: int) -> NoReturn:

@@ -13,8 +13,9 @@ from _thread import _count as other_threads
 from collections.abc import Callable
 
 from .compiled import Compiler
+from .patterns import compile_ahead
 from .processes import adopt_orphans, descendants, wait_and_clean_up
-from .protocol import CONFIGURED, Launch, Trial, receive, send
+from .protocol import CONFIGURED, Launch, Pattern, Trial, receive, send
 from .redirect import Redirect
 from .slot import Slot
 from .swap import Functions
@@ -61,7 +62,7 @@ class Template:
         while True:
             kind, detail = receive(channel)
             if kind == "preload":
-                self._preload(detail)
+                self._preload(*detail)
                 send(channel, self._hazard())
             elif kind == "prepare":
                 self._functions = self._functions or Functions(self._slot, self._compiler)
@@ -80,7 +81,7 @@ class Template:
         trial: Trial = marshal.loads(detail)
         return trial
 
-    def _preload(self, names: list[str]) -> None:
+    def _preload(self, names: list[str], patterns: list[Pattern]) -> None:
         self._redirect.refuse_project = True
         with warnings.catch_warnings(action="ignore"):
             for name in names:
@@ -88,6 +89,7 @@ class Template:
                 with contextlib.suppress(BaseException):
                     importlib.import_module(name)
         self._redirect.refuse_project = False
+        compile_ahead(patterns)
 
     def _hazard(self) -> str:
         """Why forks of this process would not be independent copies of it."""

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Generator
+from itertools import chain, pairwise
 from typing import Any, NoReturn
 
 import pytest
@@ -54,11 +55,14 @@ class TrialRun:
     def run_chosen(self, session: pytest.Session, keys: list[str]) -> NoReturn:
         """Leaves without pytest's summary or Python's clean-up."""
         trial = self._trial
-        chosen = [(at, key, self._items[key]) for at, key in enumerate(keys) if key in self._items]
-        unfit = set(trial.get("scout") or ())
-        for index, (number, key, item) in enumerate(chosen):
+        # Lazily, since touching an item copies its page, and most trials end at their first test.
+        chosen = ((at, key, self._items[key]) for at, key in enumerate(keys) if key in self._items)
+        unfit, node_id = set(trial.get("scout") or ()), ""
+        for index, (this, after) in enumerate(pairwise(chain(chosen, [None]))):
+            assert this
+            number, key, item = this
             # Naming the parent as next keeps the wider fixtures for a repeat.
-            following = chosen[index + 1][2] if index + 1 < len(chosen) else item.parent
+            following, node_id = after[2] if after else item.parent, item.nodeid
             self._announce(number, key, item)
             scout = bool(index and self._lean and item in self._lean.fit and "scout" in trial)
             scout = scout and key not in unfit
@@ -73,7 +77,7 @@ class TrialRun:
                 self._slot.emit("unfit", key)
             elif trial.get("repeat_pass") and not self._keeps_passing(item, following):
                 self._slot.emit("unsteady")
-        self._leave(session, chosen[-1][2].nodeid if chosen else "")
+        self._leave(session, node_id)
 
     def watch_whole_suite(self) -> None:
         """pytest's own loop runs it."""
