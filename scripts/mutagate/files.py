@@ -8,6 +8,8 @@ from pathlib import Path
 
 from mutagate.errors import UsageError
 
+STATE_FOLDER = ".mutagate"
+
 
 def read_text(path: Path) -> str:
     try:
@@ -46,7 +48,7 @@ def install(contents: Mapping[Path, bytes]) -> None:
 
 def state_folder(root: Path) -> Path:
     """The project's `.mutagate/`, which ignores itself in git."""
-    folder = root / ".mutagate"
+    folder = root / STATE_FOLDER
     if not (folder / ".gitignore").exists():
         install({folder / ".gitignore": b"*\n"})
     return folder

@@ -33,15 +33,15 @@ LAST = 1
 
 
 def test_an_id_is_the_start_of_the_hash_of_its_five_parts():
-    identity = Identity("a.py", "C.f", "key", "é", 2, twins=3, statement="s")
+    identity = Identity("a.py", "C.f", "key", "é", 2, statement="s")
     assert identity.id == hashlib.sha256("a.py\0C.f\0key\0é\x002".encode()).hexdigest()[:16]
-    assert replace(identity, twins=9, statement="t").id == identity.id
+    assert replace(identity, statement="t").id == identity.id
     assert replace(identity, path="b\udcff.py").id != identity.id
 
 
-def test_an_identity_knows_its_twins_and_its_statement():
+def test_an_identity_knows_its_ordinal_and_its_statement():
     found = generated("def f():\n if a < b:\n  g(a<b)", "boundary")
-    twin = Identity("m.py", "f", "link 0: < to <=", "(a < b)", 0, 2, "if (a < b) :")
+    twin = Identity("m.py", "f", "link 0: < to <=", "(a < b)", 0, "if (a < b) :")
     second = replace(twin, ordinal=1, statement="g ( (a < b) )")
     assert found.identities == {twin.id: twin, second.id: second}
     assert [mutant.id for mutant in found.mutants] == [twin.id, second.id]
@@ -100,4 +100,4 @@ def test_a_mutant_belongs_to_every_line_of_its_node():
 
 
 def test_an_identity_has_no_dictionary_since_a_sweep_holds_so_many():
-    assert not hasattr(Identity("a.py", "", "key", "a", 0, 1, ""), "__dict__")
+    assert not hasattr(Identity("a.py", "", "key", "a", 0, ""), "__dict__")

@@ -150,3 +150,22 @@ def test_orphaned_grandchildren_end_with_their_trial(project):
     orphans = [int(word) for word in service.heard if word.isdigit()]
     assert orphans
     assert not any(map(psutil.pid_exists, orphans))
+
+
+def test_an_endless_generator_is_recognised_though_its_consumer_takes_the_time(project):
+    app = """
+        def links(node):
+            while node is not None:
+                yield node
+                node = node[1]
+    """
+    test = """
+        import collections, difflib, app
+
+        def test_links():
+            matchers = map(lambda _: difflib.ndiff("ab" * 9, "ba" * 9), app.links((1, None)))
+            collections.deque(map(list, matchers), maxlen=0)
+    """
+    project.write({"app.py": app, "test_app.py": test})
+    result = judge(project, [timed_out("app.py", "node = node[1]", "pass")])
+    assert "never ends" in result.mutants[0]["statusReason"]

@@ -32,6 +32,8 @@ class Repository:
 
     def __init__(self, project):
         self.project = project
+        # Quick enough for `make mutation` to sweep selection/ against these tests.
+        project.in_process = {"sample", "layout", "accept"}
         self.root, self.write, self.git = project.root, project.write, project.git
         self.mutagate = project.mutagate
         self.write({"pyproject.toml": "", "app/__init__.py": "", "app/store.py": STORE})

@@ -45,6 +45,10 @@ def test_bad_input_goes_before_a_missing_merge_base(repository):
     assert "not valid JSON" in repository.mutagate("sample", code=2).stderr
 
 
+def test_an_unknown_key_goes_before_a_missing_merge_base(repository):
+    assert "no journal" in repository.mutagate("gate", "--resume", "abc", code=2).stderr
+
+
 FUNCTIONS = [f"def f{n}(a):\n    b = a + {n}\n    return b > {n} or 'x' in a\n" for n in range(5)]
 
 

@@ -5,7 +5,8 @@ import pytest
 
 from mutagate.errors import UsageError
 from mutagate.ratchet.config import read_policy
-from mutagate.ratchet.editing import saved_like, text_of, with_coverage_options
+from mutagate.ratchet.editing import with_coverage_options
+from mutagate.rewriting import saved_like, text_of
 
 FLOOR = {"report": {"fail_under": 75.0}}
 

@@ -1,11 +1,16 @@
 """A tiny real project, and the real command run in it."""
 
+import contextlib
+import io
 import json
 import os
 import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
+from unittest import mock
+
+from mutagate.cli import main
 
 # What a CI service or an outer pytest exports would change what the command does.
 _FOREIGN = ("GITHUB_", "GITLAB_", "CI_", "GIT_", "PYTEST_", "COLUMNS", "FORCE_COLOR", "NO_COLOR")
@@ -26,6 +31,7 @@ class Project:
     def __init__(self, root, git=True):
         self.root = root
         self.python = sys.executable
+        self.in_process = set()  # commands that skip the start of an interpreter
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(_FOREIGN) and k != "CI"}
         self.env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         # Plugins that one test needs must not slow the others. It asks for them with -p.
@@ -69,9 +75,26 @@ class Project:
         )
         return Result(done.returncode, done.stdout, done.stderr)
 
+    def call_main(self, *arguments, cwd=None, env=None):
+        out, err = io.StringIO(), io.StringIO()
+        with (
+            mock.patch.dict(os.environ, self.env | (env or {}), clear=True),
+            contextlib.chdir(cwd or self.root),
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+        ):
+            try:
+                code = main(list(map(str, arguments)))
+            except SystemExit as exit_:
+                code = exit_.code
+        return Result(code, out.getvalue(), err.getvalue())
+
     def mutagate(self, *arguments, code=0, **options):
         """Run the command and check its exit code, unless that is None."""
-        result = self.call(self.python, "-m", "mutagate", *arguments, **options)
+        if arguments[:1] and arguments[0] in self.in_process:
+            result = self.call_main(*arguments, **options)
+        else:
+            result = self.call(self.python, "-m", "mutagate", *arguments, **options)
         assert code in (None, result.code), f"exit {result.code}\n{result.output}"
         return result
 

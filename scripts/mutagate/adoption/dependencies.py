@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mutagate.errors import UsageError
-from mutagate.ratchet.editing import text_of
+from mutagate.rewriting import text_of
 
 _REQUIREMENTS_FILES = ("*requirements*.txt", "requirements/*.txt", "test*/*requirements*.txt")
 

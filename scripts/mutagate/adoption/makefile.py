@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mutagate.adoption.names import JOBS, MARKER, free_names, their_part
-from mutagate.ratchet.editing import paragraph_break
+from mutagate.rewriting import paragraph_break
 
 _HEAD = """\
 {marker} Pass arguments on: make {mutation} ARGS='--jobs 2'

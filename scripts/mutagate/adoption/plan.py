@@ -16,7 +16,7 @@ from mutagate.adoption.workflow import workflow, workflow_path
 from mutagate.files import install
 from mutagate.git.tree import Repository
 from mutagate.ratchet.config import read_policy
-from mutagate.ratchet.editing import saved_like, text_of
+from mutagate.rewriting import saved_like, text_of
 from mutagate.selection.targets import find_targets
 from mutagate.settings import Project
 

@@ -11,7 +11,7 @@ from mutagate.adoption.dependencies import Dependencies
 from mutagate.adoption.names import JOBS, MARKER, free_name, free_names, their_part
 from mutagate.adoption.origin import Origin
 from mutagate.errors import UsageError
-from mutagate.ratchet.editing import paragraph_break
+from mutagate.rewriting import paragraph_break
 
 _OWN_ENVIRONMENT = """
 def run_mutagate(session: nox.Session, *arguments: str) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from mutagate.adoption.plan import write_and_show
 from mutagate.errors import MeasureError
 from mutagate.ratchet.config import read_config, read_policy
-from mutagate.ratchet.editing import text_of, with_coverage_options
+from mutagate.ratchet.editing import with_coverage_options
 from mutagate.ratchet.measure import measured
 from mutagate.ratchet.suite import recorded
 from mutagate.ratchet.tally import Tally, floor_violations, higher_floor, standing
+from mutagate.rewriting import text_of
 from mutagate.selection.layout_check import check_layout
 from mutagate.settings import Project
 

@@ -13,6 +13,7 @@ from mutagate.commands.sweep import Deferred
 from mutagate.commands.sweep_plan import committed_targets, plan_of_files
 from mutagate.errors import UsageError
 from mutagate.reports.outputs import check_outputs
+from mutagate.results.journal import check_key
 from mutagate.results.reading import read_mutants
 from mutagate.results.report import Kind, Report
 from mutagate.selection.doors import mark_doors
@@ -39,6 +40,7 @@ def execute(options: argparse.Namespace) -> int:
     with outcome_last():
         project = Project.find()
         check_outputs(options)
+        check_key(project.root, options.resume)
         blank = Report(Kind.RUN, (), fail_under=options.fail_under)
         if options.ids or options.survivors:
             again = Rejudging(project, options)

@@ -25,6 +25,7 @@ class Ending:
     unsteady: bool = False  # a test passed, and then failed in the same process
     unfit: set[str] = field(default_factory=set)  # tests that fail only when run the lean way
     chancy: set[str] = field(default_factory=set)  # tests that drew random numbers
+    threaded: set[str] = field(default_factory=set)  # tests that started a thread
     refused: bool = False  # the mutant could not be swapped in
     blocked: list[str] = field(default_factory=list)
     used: set[tuple[str, str]] = field(default_factory=set)  # outside things, by kind
@@ -48,7 +49,7 @@ class Ending:
                 ending.timeout = details[0]
             elif kind == "blocked":
                 ending.blocked.append(details[0])
-            elif kind in ("unfit", "chancy"):
+            elif kind in ("unfit", "chancy", "threaded"):
                 getattr(ending, kind).add(details[0])
             elif kind == "used":
                 ending.used.add((details[0], details[1]))

@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Container, Iterable, Sequence
 from concurrent.futures import Future
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 from mutagate.engine.api import Baseline, EngineOptions, Listener
 from mutagate.engine.baseline import BaselineRun
@@ -46,10 +47,12 @@ class Engine:
             lambda: BaselineRun(self._lab, self._snapshot, self._options)
         )
         self._rehearsal: Future[Ending] | None = None
+        self._spares: Future[None] | None = None
         if self._options.jobs > 1:
             self._rehearsal = self._crew.start(
                 lambda: rehearse_offline(self._lab, self._crew.worker(1))
             )
+            self._spares = self._crew.start(partial(self._ready_spares, self._rehearsal))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -119,7 +122,8 @@ class Engine:
     def _establish(self) -> Baseline:
         lab, run = self._lab, self._first_run.result()
         if not run.ending.passed:
-            self._abandon_rehearsal()
+            self._abandon(self._rehearsal, self._spares)
+            self._rehearsal = None
             run.insist()
         baseline = run.conclude()
         self._listener.passed(
@@ -133,6 +137,7 @@ class Engine:
             if self._rehearsal
             else rehearse_offline(lab, self._crew.worker(0))
         )
+        self._abandon(self._spares)
         settle_conditions(lab, run, rehearsal)
         if lab.conditions.ceiling < COLLECTED and (hazard := self._crew.hazard()):
             lab.note(f"each mutant repeats pytest's start-up, because after it {hazard}")
@@ -141,9 +146,16 @@ class Engine:
         self._schedule = Schedule(lab, order, self._canaries)
         return baseline
 
-    def _abandon_rehearsal(self) -> None:
-        if self._rehearsal:
-            self._crew.abandoned.set()
-            self._rehearsal.result()
-            self._crew.abandoned.clear()
-            self._rehearsal = None
+    def _ready_spares(self, rehearsal: Future[Ending]) -> None:
+        """While a core idles until the baseline ends. Threads make it likely that mutants wait."""
+        crew, ending = self._crew, rehearsal.result()
+        if ending.passed and ending.threaded and not ending.used:
+            for number in range(crew.asked, crew.asked + crew.spares):
+                if not self._first_run.done():
+                    crew.worker(number).reach(COLLECTED)
+
+    def _abandon(self, *jobs: Future[Any] | None) -> None:
+        self._crew.abandoned.set()
+        for job in filter(None, jobs):
+            job.result()
+        self._crew.abandoned.clear()

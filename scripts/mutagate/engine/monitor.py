@@ -19,6 +19,7 @@ POLL_SECONDS = 0.05
 _RESCAN_SECONDS = 0.5  # finding descendants reads every process of the machine
 STALLED, IDLE = "stalled", "idle"
 _STALL_SECONDS = 0.45  # on top of its patience: time enough to recognise an endless loop
+_IDLE_SHARE = 0.5  # of its patience, for a test that waits
 _BUSY_SHARE = 0.1
 _GIB = 1 << 30
 _FUTEX_CALL = {"x86_64": "202", "aarch64": "98"}
@@ -58,7 +59,7 @@ class Stall:
         if not size or overdue <= 0:
             return False
         running = next(reversed(Ending.read(0, self._events.read_bytes(), 0, "").ran), "")
-        return overdue > self._patience.get(running, math.inf)
+        return overdue > self._patience.get(running, math.inf) * (1 if busy else _IDLE_SHARE)
 
 
 class Monitor:

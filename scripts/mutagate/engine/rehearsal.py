@@ -5,7 +5,7 @@ from mutagate.engine.ending import Ending
 from mutagate.engine.lab import Lab
 from mutagate.engine.worker import Worker
 from mutagate.errors import MeasureError
-from mutagate.runner.protocol import COLLECTED, FRESH
+from mutagate.runner.protocol import COLLECTED, FRESH, Extras
 
 # These reach their servers from C, where no audit hook sees them.
 _DRIVERS = {"psycopg", "psycopg2", "MySQLdb", "mariadb", "pyodbc", "oracledb", "grpc", "zmq"}
@@ -14,11 +14,13 @@ _DRIVERS = {"psycopg", "psycopg2", "MySQLdb", "mariadb", "pyodbc", "oracledb", "
 def rehearse_offline(lab: Lab, worker: Worker) -> Ending:
     """Most suites need no network. Proof of that lets the kernel refuse it to every mutant."""
     kernel = lab.conditions.capabilities.landlock
-    return lab.run(worker, "rehearsal", COLLECTED, offline=kernel, leave_on_network=kernel)
+    extras = Extras(offline=kernel, leave_on_network=kernel, report_threads=True)
+    return lab.run(worker, "rehearsal", COLLECTED, **extras)
 
 
 def settle_conditions(lab: Lab, baseline: BaselineRun, rehearsal: Ending) -> None:
     conditions, trace = lab.conditions, baseline.trace
+    lab.suite.threaded = lab.suite.numbers(rehearsal.threaded)
     agreed = rehearsal.passed and rehearsal.skipped == baseline.ending.skipped
     conditions.offline = agreed and conditions.capabilities.landlock
     doubtful = set(baseline.failed_once)

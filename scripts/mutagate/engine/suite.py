@@ -29,7 +29,8 @@ class Suite:
         self.index = {key: number for number, key in enumerate(self.keys)}
         self.everyone = (1 << len(tests)) - 1
         self.opaque = trace["opaque"]  # tests that may reach anything, for all that was seen
-        self.threaded, self.unforeseen = trace["threaded"], trace["unforeseen"]
+        self.unforeseen = trace["unforeseen"]
+        self.threaded = 0  # tests that start a thread, which the rehearsal tells
         real = {target: workspace.path_of(target) for target in targets}
         traced = {os.path.realpath(path): lines for path, lines in trace["lines"].items()}
         self.lines = {target: traced.get(path, {}) for target, path in real.items()}

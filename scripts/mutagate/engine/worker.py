@@ -174,6 +174,7 @@ class Worker:
             hazard: str = self._template.channels[0].receive(self._watch(self._template.pid, True))
         except (EOFError, ConnectionError):
             return "start-up failed"
+        hazard = hazard or self._timeout  # it may have been ended just as it answered
         if not hazard:
             self._states.append(checkout.mark())
         return hazard

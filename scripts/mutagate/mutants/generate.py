@@ -107,11 +107,10 @@ def _identified(path: str, offered: Sequence[Candidate]) -> Iterator[tuple[Candi
     So neither a new pragma nor a new logging call changes the id of another mutant.
     """
     families = [(node.scope, edit.key, node.text, bool(node.noise)) for _, node, edit in offered]
-    sizes = Counter(families)
     earlier: Counter[object] = Counter()
     for candidate, family in zip(offered, families, strict=True):
         statement = candidate.node.statement.text
-        yield candidate, Identity(path, *family[:3], earlier[family], sizes[family], statement)
+        yield candidate, Identity(path, *family[:3], earlier[family], statement)
         earlier[family] += 1
 
 

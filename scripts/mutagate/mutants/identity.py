@@ -12,7 +12,6 @@ class Identity:
     node: str  # canonical text
     ordinal: int  # from 0, among the twins: mutants that share the four above
     # No part of the id. They tell when an id has passed from one twin to another.
-    twins: int  # itself included
     statement: str  # canonical text of the enclosing statement; the header of a compound one
 
     @property

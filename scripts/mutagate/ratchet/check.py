@@ -11,11 +11,12 @@ from mutagate.git.history import NoMergeBase
 from mutagate.ratchet import summary
 from mutagate.ratchet.base import Ratchet, compare_with_base
 from mutagate.ratchet.config import read_config, read_policy
-from mutagate.ratchet.editing import saved_like, text_of, with_coverage_options
+from mutagate.ratchet.editing import with_coverage_options
 from mutagate.ratchet.measure import measured
 from mutagate.ratchet.policy import Policy
 from mutagate.ratchet.suite import data_files, recorded
 from mutagate.ratchet.tally import Tally, floor_violations, shortfall
+from mutagate.rewriting import saved_like, text_of
 from mutagate.selection.change import Change, changed_lines
 from mutagate.settings import Project
 

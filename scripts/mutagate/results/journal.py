@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from mutagate.errors import UsageError
-from mutagate.files import state_folder
+from mutagate.files import STATE_FOLDER, state_folder
 from mutagate.locks import try_lock
 from mutagate.results.fingerprint import Fingerprint
 from mutagate.results.outcome import Outcome, Status
@@ -136,6 +136,12 @@ class Journal:
         self._file.flush()
 
 
+def check_key(root: Path, resume: str | None) -> None:
+    folder = root / STATE_FOLDER / "journals"
+    if resume and not (folder / f"{resume}.jsonl").is_file():
+        raise UsageError(f"there is no journal with the key {resume} in {folder}.\n{_START_AGAIN}")
+
+
 @contextmanager
 def open_journal(
     root: Path, command: str, fingerprint: Fingerprint, resume: str | None = None
@@ -145,8 +151,6 @@ def open_journal(
     folder.mkdir(exist_ok=True)
     key = resume or os.urandom(6).hex()
     path = folder / f"{key}.jsonl"
-    if resume and not path.is_file():
-        raise UsageError(f"there is no journal with the key {key} in {folder}.\n{_START_AGAIN}")
     with path.open("r+b" if resume else "x+b") as file:
         if not try_lock(file):
             raise UsageError(f"the run {key} is still going.\nWait for it, or stop it first.")

@@ -102,4 +102,5 @@ def _headline(messages: tuple[str, ...]) -> list[str]:
 
 
 def _count(number: int, noun: str) -> str:
+    """Without the separators of `phrases.count`, since scripts read the last line."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -20,7 +20,6 @@ from .protocol import COLLECTED, COLLECTING, FIXTURES, FRESH, STARTED, Test, Tra
 from .slot import Slot, file_of
 from .tracer import Tracer
 
-_NEW_THREAD = ("_thread.start_new_thread", "_thread.start_joinable_thread")
 _COSTLY_FIXTURE = 0.02  # seconds; several forks' worth
 
 
@@ -48,7 +47,6 @@ class Baseline:
         self._fixtures: list[tuple[str, str, float]] = []
         self._early: set[str] | None = None
         self._at_collection: set[str] = set()
-        self._threaded = 0
         self._tracer = Tracer(slot, tracing)
         self._patterns = patterns.compiled_so_far()
         self._own_patterns = len(self._patterns)
@@ -56,7 +54,7 @@ class Baseline:
         # pytest's own dependencies are among these, and one of them may be the project.
         self._preloaded = [*filter(None, map(file_of, list(sys.modules.values())))]
         self._switch(0)
-        sys.addaudithook(self._notice)
+        sys.addaudithook(self._notice_environment)
 
     def reach(self, stage: int) -> None:
         self._enter(_Context(stage, audience=_EVERYONE))
@@ -149,7 +147,6 @@ class Baseline:
             late_imports=self._outside(sys.modules.keys() - self._at_collection),
             unforeseen=unforeseen,
             patterns=compiled[self._own_patterns :][: patterns.MOST],
-            threaded=self._threaded,
             fixtures=self._costly_fixtures(),
         )
         data = coverage.CoverageData(self._slot.file("coverage"))
@@ -229,12 +226,9 @@ class Baseline:
             if (path := file_of(module)) and not self._slot.holds(path)
         ]
 
-    def _notice(self, event: str, _: object) -> None:
-        if event in _NEW_THREAD:
-            test = self._contexts[self._tracer.context].test
-            self._threaded |= 0 if test is None else 1 << test
-        # A library may read a variable at import, so none is loaded ahead of a change to one.
-        elif event == "os.putenv" and self._early is None:
+    def _notice_environment(self, event: str, _: object) -> None:
+        """A library may read a variable at import, so none is loaded ahead of a change to one."""
+        if event == "os.putenv" and self._early is None:
             frame = sys._getframe(1)
             while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
                 frame = frame.f_back

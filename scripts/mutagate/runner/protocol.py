@@ -55,6 +55,7 @@ class Extras(TypedDict, total=False):
     verbose: bool  # let pytest explain failures
     offline: bool  # the kernel refuses every TCP connection
     leave_on_network: bool
+    report_threads: bool
     trace: Tracing
 
 
@@ -91,7 +92,6 @@ class Trace(TypedDict):
     late_imports: list[str]  # those that only tests load
     unforeseen: float  # seconds of the wider fixtures that tests ask for as they run
     patterns: list[Pattern]  # those that the suite compiles
-    threaded: int  # tests that start a thread
     fixtures: list[tuple[str, str]]  # a test's key and a session fixture's name, in set-up order
 
 

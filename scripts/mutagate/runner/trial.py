@@ -1,6 +1,7 @@
 """The pytest plugin that runs one trial's tests and tells the engine what happened."""
 
 import random
+import sys
 import time
 from collections.abc import Generator
 from itertools import chain, pairwise
@@ -18,6 +19,7 @@ from .runaway import Watchdog
 from .slot import Slot
 from .unpatched import os
 
+_NEW_THREAD = ("_thread.start_new_thread", "_thread.start_joinable_thread")
 _PASS_REPEATS = 8
 _REPEAT_SECONDS = 0.02  # after the first repeat, no more are started once this has passed
 
@@ -46,6 +48,8 @@ class TrialRun:
     def begin(self, trial: Trial) -> None:
         self._trial, self._pid = trial, os.getpid()
         self._watchdog.arm(trial.get("start_up_patience"))
+        if trial.get("report_threads"):
+            sys.addaudithook(self._notice_thread)
 
     def collected(self, config: pytest.Config, items: dict[str, pytest.Item]) -> None:
         self._items = items
@@ -175,6 +179,10 @@ class TrialRun:
             if self._clock[0]() - started > _REPEAT_SECONDS:
                 break
         return True
+
+    def _notice_thread(self, event: str, _: object) -> None:
+        if event in _NEW_THREAD:
+            self._slot.emit("threaded", self._key)
 
     def _explain(self, error: BaseException) -> str:
         self._note_refusal(refusal_behind(error, self._guard))

@@ -21,7 +21,6 @@ class LayoutCheck:
     defined: bool  # there is a layout file
     violations: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
-    candidates: tuple[str, ...] = ()  # the paths of the modules that must have a decision
     unreadable: tuple[str, ...] = ()  # why some modules could not be checked
     doors: int = 0
 
@@ -70,7 +69,6 @@ def check_modules(
         defined=decisions is not None,
         violations=(*faults, *undecided),
         advice=tuple(advice),
-        candidates=tuple(candidates),
         unreadable=tuple(unreadable),
         doors=sum(each.critical for each in entries),
     )
