@@ -30,6 +30,7 @@ def test_ten_files_and_eight_ranges_are_named():
     lines = summary.most_to_gain({f"{n:02}.py": file(range(1, 19, 2)) for n in range(11)})
     assert lines[-2].endswith("  09.py:1, 3, 5, 7, 9, 11, 13, 15, ...")
     assert lines[-1] == "  and 1 more"
+    assert summary.most_to_gain({"a.py": file(range(1, 17, 2))})[-1].endswith("13, 15")
 
 
 def test_the_changed_lines_are_summed_up_with_those_that_are_excluded():

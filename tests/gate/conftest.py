@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -75,6 +76,15 @@ class Repository:
             for mutant in self.sample(*arguments)
             if mutant.get("critical")
         }
+
+
+@pytest.fixture
+def environment(project, monkeypatch):
+    """For tests that call git from this process."""
+    for name in os.environ.keys() - project.env.keys():
+        monkeypatch.delenv(name)
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

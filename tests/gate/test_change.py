@@ -1,22 +1,15 @@
 import json
-import os
 
 import pytest
 
 from mutagate.git.history import NoMergeBase, ci_targets, file_at, merge_base, names_at
-from mutagate.selection.change import Hunk, changed_lines
+from mutagate.selection.change import FileChange, Hunk, changed_lines
 from support.project import Project
 
 LINES = "".join(f"value_{n} = {n}\n" for n in range(1, 21))
 EDITED = LINES.replace("= 5\n", "= 50\n").replace("= 7\n", "= 70\n")
 
-
-@pytest.fixture(autouse=True)
-def environment(project, monkeypatch):
-    for name in os.environ.keys() - project.env.keys():
-        monkeypatch.delenv(name)
-    for name, value in project.env.items():
-        monkeypatch.setenv(name, value)
+pytestmark = pytest.mark.usefixtures("environment")
 
 
 def lines(root, ref="main"):
@@ -106,6 +99,32 @@ def test_a_project_in_a_subfolder_sees_its_own_files_only(project):
     assert file_at(root, "main", "../../outside") is None
     assert file_at(root, "main", "../other") is None
     assert names_at(root, "main", "../..") == []
+
+
+def test_bytecode_is_no_change_and_a_deleted_file_is_one(project):
+    project.commit({"README": "a", "a.py": LINES}).write(
+        {"__pycache__/a.pyc": "", "v/pyvenv.cfg": ""}
+    )
+    assert changed_lines(project.root, "main").is_empty
+    for name in ("README", "a.py"):
+        (project.root / name).unlink()
+        assert not changed_lines(project.root, "main").is_empty
+        project.git("checkout", "-q", name)
+
+
+@pytest.mark.parametrize("edited", ["000", "199", "200"])
+def test_one_real_edit_is_found_among_many_new_line_ends(project, edited):
+    names = [f"{number:03}" for number in range(201)]
+    project.commit(dict.fromkeys(names, b"a\n")).write(dict.fromkeys(names, b"a\r\n"))
+    assert not changed_lines(project.write({edited: "b"}).root, "main").is_empty
+
+
+def test_a_new_file_has_no_old_version(project):
+    change = changed_lines(project.commit().write({"a.py": "x"}).root, "main")
+    assert change.files["a.py"] == FileChange(
+        "a.py", None, b"", b"x", (Hunk(range(1, 1), range(1, 2)),)
+    )
+    assert (change.renamed, change.is_empty) == ({}, False)
 
 
 @pytest.mark.parametrize("files", [{"README": "b"}, {"NEW": "b"}])

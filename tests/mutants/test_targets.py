@@ -105,6 +105,7 @@ def test_the_source_setting_replaces_the_search_and_a_path_replaces_the_setting(
     files = "a/b.py a/tests/c.py a/test_d.py examples/e.py f.py setup.py"
     assert found(files, "source = ['examples', 'a/test_d.py']") == ["a/test_d.py", "examples/e.py"]
     assert targets_among(Project.find(), ["examples/gone.py", "f.py"]) == ["examples/gone.py"]
+    assert targets_among(Project.find(), ["a/test_d.py"]) == ["a/test_d.py"]
     assert found("", "", "a", "./f.py", "a/b.py") == found("", "", ".") == ["a/b.py", "f.py"]
 
 
@@ -138,9 +139,23 @@ def test_a_path_or_filter_that_matches_nothing_is_refused(found, settings, paths
         found("a.py tests/util.py notes.txt", settings, *paths)
 
 
-def test_a_project_of_tests_alone_is_told_how_to_name_its_source(found):
-    with pytest.raises(UsageError, match=r"tool\.mutagate\.source"):
+def test_a_project_of_tests_alone_is_told_how_to_name_its_source(project, found):
+    never = "Tests, environments and files that git ignores are never mutated."
+    with pytest.raises(UsageError) as unnamed:
         found("setup.py tests/test_a.py")
+    assert str(unnamed.value) == (
+        f"found no Python source in the project at {project.root}. {never} "
+        "Name the source as a PATH, or in tool.mutagate.source."
+    )
+    with pytest.raises(UsageError) as named:
+        found("", "", "tests")
+    assert str(named.value) == f"found no Python source in tests. {never}"
+
+
+def test_testpaths_are_left_out_of_a_named_folder_unless_it_lies_in_them(project, found):
+    project.write({"pytest.ini": "[pytest]\ntestpaths = a/qa"})
+    assert found("a/b.py a/qa/test_c.py a/qa/inner/d.py", "", "a") == ["a/b.py"]
+    assert found("", "", "a/qa") == ["a/qa/inner/d.py"]
 
 
 def test_a_link_is_never_a_target(project, found):
@@ -156,7 +171,7 @@ def test_a_link_is_never_a_target(project, found):
 
 
 def test_a_file_that_cannot_be_decoded_is_named_with_its_line(project):
-    project.write({"a.py": b"a\n\nb = '\xe9'", "b.py": b"# coding: none", "c.py": "c"})
+    project.write({"a.py": b"\na\nb = '\xe9'", "b.py": b"# coding: none", "c.py": "c"})
     files, messages = read_sources(project.root, ["a.py", "b.py", "c.py"])
     assert [file.path for file in files] == ["c.py"]
     assert [message.split(": ")[0] for message in messages] == ["a.py:3", "b.py:1"]

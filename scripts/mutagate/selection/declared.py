@@ -95,17 +95,17 @@ class Declared:
         return _at(self._files["pyproject.toml"], keys)
 
 
-def _load(path: Path) -> dict[str, Any]:
+def _load(path: Path) -> dict[str, Any] | None:
     """A faulty file declares nothing here. The tool that it belongs to will say what is wrong."""
     if not path.is_file():
-        return {}
+        return None
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         if path.suffix == ".toml":
             return tomllib.loads(read_text(path))
         parser.read_string(path.read_text(encoding="utf-8-sig", errors="replace"))
     except (tomllib.TOMLDecodeError, configparser.Error):
-        return {}
+        return None
     return {section: dict(parser[section]) for section in parser.sections()}
 
 

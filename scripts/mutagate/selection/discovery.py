@@ -63,8 +63,6 @@ def _distribution(tree: SourceTree, folder: Path, declared: Declared) -> list[Pa
     homes = _with_source(tree, [each for each in entries if each.name in _SOURCE_FOLDERS])
 
     def is_wanted(entry: Path) -> bool:
-        if shipped:
-            return False
         if entry in homes or is_package(entry) or entry.stem == declared.name:
             return True
         # Beside a src layout, a loose file is a chore. Where src is the package, it may be main.py.
@@ -73,7 +71,7 @@ def _distribution(tree: SourceTree, folder: Path, declared: Declared) -> list[Pa
 
     roots = [*shipped, *_usable(tree, declared.existing(declared.pytest("pythonpath")))]
     for entry in entries:
-        roots += _nested(tree, entry, is_wanted(entry), _DEEPEST_DISTRIBUTION)
+        roots += _nested(tree, entry, not shipped and is_wanted(entry), _DEEPEST_DISTRIBUTION)
     return _with_source(tree, roots) or entries
 
 
@@ -90,7 +88,7 @@ def _nested(tree: SourceTree, path: Path, wanted: bool, depth: int) -> list[Path
     return [path] if wanted else []
 
 
-def _candidates(tree: SourceTree, folder: Path, name: str = "") -> list[Path]:
+def _candidates(tree: SourceTree, folder: Path, name: str | None = None) -> list[Path]:
     return [each for each in tree.entries(folder) if each.stem == name or not _is_auxiliary(each)]
 
 

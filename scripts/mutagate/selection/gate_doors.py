@@ -38,7 +38,7 @@ def gate_doors(
     gone = {*change.deleted, *change.renamed}
     known = known_files(project.root, decisions, base.python_files - gone | change.files.keys())
     # The base's names are looked up again, for a file that is new in a folder which was a door.
-    listed = claims_of([*decisions, *earlier], known)
+    listed = claims_of(dict.fromkeys([*decisions, *earlier]), known)
     inherited = claims_of(earlier, base.python_files)
 
     old_paths = {new: old for old, new in change.renamed.items()}

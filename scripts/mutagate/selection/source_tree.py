@@ -12,14 +12,7 @@ _TEST_FILES = ("test_*.py", "*_test.py", "tests.py", "conftest.py")
 _TEST_FOLDERS = ("tests", "*_tests", "tests_*", "__tests__", "unittests", "testsuite")
 # Libraries ship helpers under these names, as django.test. They are tests if they hold one.
 _DOUBTFUL_FOLDERS = ("test", "testing", "test_*", "*_test")
-_FOREIGN_FOLDERS = (
-    ".*",
-    "__pycache__",
-    "__pypackages__",
-    "node_modules",
-    "site-packages",
-    "*.egg*",
-)
+_FOREIGN_FOLDERS = ("__pycache__", "__pypackages__", "node_modules", "site-packages", "*.egg*")
 _FOREIGN_MARKERS = ("pyvenv.cfg", "conda-meta", ".git")
 
 
