@@ -5,8 +5,8 @@ import pytest
 
 from mutagate.errors import UsageError
 from mutagate.ratchet.config import read_policy
-from mutagate.ratchet.editing import with_coverage_options
-from mutagate.rewriting import saved_like, text_of
+from mutagate.ratchet.editing import with_coverage_options, with_table
+from mutagate.rewriting import paragraph_break, saved_like, text_of
 
 FLOOR = {"report": {"fail_under": 75.0}}
 
@@ -63,8 +63,58 @@ def test_mixed_line_ends_stay_as_they_are(tmp_path):
     assert saved_like(path, "a\nb\nc\nd\n") == b"a\r\nb\nc\r\nd\r\n"
 
 
+def test_a_new_file_gets_plain_line_ends_and_so_does_a_tie(tmp_path):
+    path = tmp_path / "file"
+    assert (text_of(path), saved_like(path, "a\n")) == ("", b"a\n")
+    path.write_bytes(b"a\r\nb\n")
+    assert saved_like(path, "a\nb\nc\n") == b"a\r\nb\nc\n"
+    path.write_bytes(b"a\r\nb\r\nc\r\nd\ne\nf\ng\n")
+    assert saved_like(path, "a\nb\nc\nd\ne\nf\ng\nh\n") == path.read_bytes() + b"h\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "ready"), [("X", "X\n\n"), ("X\n", "X\n\n"), ("\nX\n\n", "\nX\n\n")]
+)
+def test_a_paragraph_break_adds_only_what_is_missing(text, ready):
+    assert paragraph_break(text) == ready
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [
+        ("pyproject.toml", "tool.coverage.report"),
+        ("other.toml", "report"),
+        ("setup.cfg", "coverage:report"),
+        (".coveragerc", "report"),
+    ],
+)
+def test_an_empty_file_gets_the_section_that_coverage_looks_for_there(name, header):
+    assert with_coverage_options(name, "", FLOOR) == f"[{header}]\nfail_under = 75\n"
+
+
+def test_an_empty_inline_table_gains_every_level():
+    text = with_table("a = {}\n", ["a", "b", "c", "d"], {"e": 1.5})
+    assert tomllib.loads(text) == {"a": {"b": {"c": {"d": {"e": 1.5}}}}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("[report]\n  a = 1\n", "[report]\n  fail_under = 75\n  a = 1\n"),
+        (
+            "[report]\n[html]\nfail_under = 1\n",
+            "[report]\nfail_under = 75\n[html]\nfail_under = 1\n",
+        ),
+    ],
+)
+def test_a_new_ini_option_goes_in_its_section_at_its_depth(before, after):
+    assert with_coverage_options(".coveragerc", before, FLOOR) == after
+
+
 def test_broken_toml_is_not_edited():
-    with pytest.raises(UsageError, match="Nothing was written"):
+    with pytest.raises(
+        UsageError, match=r"^the settings cannot be edited: .*\. Nothing was written\.$"
+    ):
         with_coverage_options("pyproject.toml", "[tool", FLOOR)
 
 

@@ -5,15 +5,12 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from mutagate.commands.judging import judge
+from mutagate.commands.judging import checked_project, judge
 from mutagate.commands.judging_options import add_judging_options
 from mutagate.commands.last_line import outcome_last
 from mutagate.commands.sample_options import add_sample_options
-from mutagate.reports.outputs import check_outputs
-from mutagate.results.journal import check_key
 from mutagate.results.report import Kind
 from mutagate.selection.gate_plan import GatePlan
-from mutagate.settings import Project
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -31,9 +28,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     with outcome_last():
-        project = Project.find()
-        check_outputs(options)
-        check_key(project.root, options.resume)
+        project = checked_project(options)
         planner = GatePlan(project, options.base)
         plan = planner.report(Kind.GATE, options.most, options.all_doors)
         layout = planner.layout_check()

@@ -9,12 +9,21 @@ from mutagate.commands.invariants import BrokenInvariant
 from mutagate.commands.signals import Interrupted, Signals
 from mutagate.commands.sweep import Deferred, Sweep
 from mutagate.errors import Exit, MeasureError
-from mutagate.reports.outputs import write_outputs
+from mutagate.reports.outputs import check_outputs, write_outputs
 from mutagate.reports.progress import Progress
 from mutagate.reports.terminal import print_report
+from mutagate.results.journal import check_key
 from mutagate.results.report import Report
 from mutagate.results.verdict import decide
 from mutagate.settings import Project
+
+
+def checked_project(options: argparse.Namespace) -> Project:
+    """Bad usage is reported before anything is found unmeasurable."""
+    project = Project.find()
+    check_outputs(options)
+    check_key(project.root, options.resume)
+    return project
 
 
 def judge(

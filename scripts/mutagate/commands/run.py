@@ -5,15 +5,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mutagate.commands.judging import judge
+from mutagate.commands.judging import checked_project, judge
 from mutagate.commands.judging_options import add_judging_options, jobs_of
 from mutagate.commands.last_line import outcome_last
 from mutagate.commands.rejudge import Rejudging
 from mutagate.commands.sweep import Deferred
 from mutagate.commands.sweep_plan import committed_targets, plan_of_files
 from mutagate.errors import UsageError
-from mutagate.reports.outputs import check_outputs
-from mutagate.results.journal import check_key
 from mutagate.results.reading import read_mutants
 from mutagate.results.report import Kind, Report
 from mutagate.selection.doors import mark_doors
@@ -38,9 +36,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     with outcome_last():
-        project = Project.find()
-        check_outputs(options)
-        check_key(project.root, options.resume)
+        project = checked_project(options)
         blank = Report(Kind.RUN, (), fail_under=options.fail_under)
         if options.ids or options.survivors:
             again = Rejudging(project, options)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
 from math import isqrt
 from zlib import crc32
@@ -25,7 +26,7 @@ def take_batch(pool: list[Case]) -> list[Case]:
     return batch
 
 
-def batches_saved(pool: list[Case], thorough: set[Case]) -> int:
+def batches_saved(pool: list[Case], thorough: Container[Case]) -> int:
     """How many fewer it would take, if these had passed every test on their own."""
     code = [case for case in pool if not case.route.entry]
     after = [replace(case, thorough=True) if case in thorough else case for case in code]

@@ -4,6 +4,7 @@ import time
 from bisect import bisect_left
 from collections import defaultdict
 
+from mutagate.engine.batches import batches_saved, keeps_others_out
 from mutagate.engine.controls import Controls
 from mutagate.engine.ending import Ending
 from mutagate.engine.lab import Lab
@@ -16,6 +17,7 @@ from mutagate.mutants.model import LINE_END
 from mutagate.runner.protocol import FRESH
 
 _STRIKES = 3
+_QUICK_TO_PLAN = 50
 _DETOURS = 5  # whole runs of one mutant that teach us nothing new
 
 
@@ -26,6 +28,7 @@ class Confirmation:
         self._lab, self._ledger, self._controls = lab, ledger, controls
         self._witnesses, self._rounds = witnesses, rounds
         self.pool: list[Case] = []
+        self._planned_for = 0
 
     def stage_for(self, case: Case) -> int:
         return FRESH if case.critical else case.route.confirmation_stage
@@ -52,6 +55,29 @@ class Confirmation:
             f"the suite gives mutant {mutant.id} ({mutant.path}:{mutant.line}) another result "
             "each time, so it has no verdict. Look for flaky tests."
         )
+
+    def scout_instead(self, batch: list[Case]) -> bool:
+        """Batches can grow so thin that it is cheaper to run every test for each survivor."""
+        with self._lab.lock:
+            left = [*self.pool, *batch]
+            # Planning takes long for a large pool, and its answer seldom changes soon.
+            if (
+                len(left) > _QUICK_TO_PLAN
+                and self._planned_for / 2 < len(left) <= self._planned_for
+            ):
+                return False
+            crowded = sum(map(keeps_others_out, batch))
+            shares = {c: self._lab.scouting_share(c.route) for c in left if keeps_others_out(c)}
+            if not (moved := {case: s for case, s in shares.items() if s * crowded < 1}):
+                return False
+            self._planned_for = len(left)
+            if sum(moved.values()) >= batches_saved(left, moved):
+                return False
+            self.pool[:] = [case for case in left if case not in moved]
+            for case in moved:
+                case.thorough = True
+            self._ledger.waiting += moved
+        return True
 
     def batch(self, worker: Worker, cases: list[Case]) -> None:
         if len(cases) == 1:

@@ -47,9 +47,10 @@ class Lab:
             for own, shared in zip(suite.seconds, suite.setup, strict=True)
         ]
 
-    def scouting_share(self, tests: int) -> float:
-        """About how long they take the lean way, against a confirmation."""
-        return self.untraced * self.suite.lean_cost(tests) / self.whole_suite_seconds
+    def scouting_share(self, route: Route, without: int = 0) -> float:
+        """About how long all that it could affect take the lean way, against a confirmation."""
+        traced = self.suite.lean_cost(route.first_affected, without)
+        return self.untraced * traced / self.whole_suite_seconds
 
     def note(self, text: str) -> None:
         with self.lock:

@@ -65,8 +65,6 @@ class Rounds:
         lab, route = self._lab, case.route
         if not route.affected or lab.stage_for(route) == FRESH:
             return False
-        others = lab.suite.onwards(route.first_affected) & ~(
-            0 if route.everywhere else route.affected
-        )
-        share = _WORTH_SCOUTING if route.everywhere else _SHARE_OF_A_BATCH
-        return lab.scouting_share(others) < share
+        if route.everywhere:
+            return lab.scouting_share(route) < _WORTH_SCOUTING
+        return lab.scouting_share(route, without=route.affected) < _SHARE_OF_A_BATCH

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from mutagate.engine.batches import batches_saved, keeps_others_out, take_batch
+from mutagate.engine.batches import take_batch
 from mutagate.engine.canary import Canaries
 from mutagate.engine.confirmation import Confirmation
 from mutagate.engine.controls import Controls
@@ -138,28 +138,9 @@ class Schedule:
             self._confirmation.pool.append(case)
 
     def _confirm(self, batch: list[Case], worker: Worker) -> None:
-        if not self._scout_instead(batch):
+        if not self._confirmation.scout_instead(batch):
             self._canaries.ensure(worker, min(map(self._confirmation.stage_for, batch)))
             self._confirmation.batch(worker, batch)
-
-    def _scout_instead(self, batch: list[Case]) -> bool:
-        """Batches can grow so thin that it is cheaper to run every test for each survivor."""
-        lab, pool = self._lab, self._confirmation.pool
-        crowded = sum(map(keeps_others_out, batch))
-        with lab.lock:
-            left = [*pool, *batch]
-            shares = {
-                case: lab.scouting_share(lab.suite.onwards(case.route.first_affected))
-                for case in filter(keeps_others_out, left)
-            }
-            moved = [case for case, share in shares.items() if share * crowded < 1]
-            if not moved or sum(map(shares.__getitem__, moved)) >= batches_saved(left, {*moved}):
-                return False
-            pool[:] = [case for case in left if case not in shares or shares[case] * crowded >= 1]
-            for case in moved:
-                case.thorough = True
-            self._ledger.waiting += moved
-        return True
 
     def _pass_once_more(self, worker: Worker) -> None:
         if not self.controls.whole_suite(worker, COLLECTED):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from statistics import median
 
 from mutagate.runner.protocol import Trace, members
@@ -41,7 +42,8 @@ class Suite:
         self.total_seconds = sum(self.seconds)
         saved = _PROTOCOL_SHARE * median(sorted(self.seconds)[: len(tests) // 4 + 1])
         self._lean = [max(0.0, each["seconds"] - saved * each["lean"]) for each in tests]
-        self.lean_cost = lru_cache(maxsize=256)(self._lean_cost)
+        self._lean_onwards = [*accumulate(reversed(self._lean))][::-1]
+        self._setup_onwards = [*accumulate(reversed(self.setup), max)][::-1]
         self.names = lru_cache(maxsize=None)(self._names)
 
     def name(self, key: str) -> str:
@@ -53,13 +55,15 @@ class Suite:
     def onwards(self, test: int) -> int:
         return self.everyone >> test << test
 
+    def lean_cost(self, first: int, without: int) -> float:
+        """Of the tests from `first` on, run the lean way. Those left out are among them."""
+        tests = list(members(without))
+        spared = sum(self._lean[test] for test in tests)
+        spared += max((self.setup[test] for test in tests), default=0)
+        return self._lean_onwards[first] + self._setup_onwards[first] - spared
+
     def cost(self, tests: Iterable[int]) -> float:
         return sum(self.seconds[test] + self.setup[test] for test in tests)
-
-    def _lean_cost(self, tests: int) -> float:
-        numbers = list(members(tests))
-        fixtures = {self.setup[test] for test in numbers}  # tests that share one have one figure
-        return sum(fixtures) + sum(self._lean[test] for test in numbers)
 
     def _names(self, tests: int) -> tuple[str, ...]:
         return tuple(self.node_ids[number] for number in members(tests))

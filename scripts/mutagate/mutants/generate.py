@@ -36,8 +36,6 @@ class Generated:
     def extend(self, other: "Generated") -> None:
         self.mutants += other.mutants
         self.left_out += other.left_out
-        self.identities |= other.identities
-        self.node_lines |= other.node_lines
         self.unparsable += other.unparsable
 
 
@@ -51,7 +49,7 @@ def generate(file: SourceFile, rules: Rules, lines: Container[int] | None = None
 
 
 def generate_all(files: Iterable[SourceFile], rules: Rules, jobs: int = 1) -> Generated:
-    """In the order of the files. One that cannot be parsed is named in `unparsable`."""
+    """In the order of the files, without identities. What cannot be parsed is named."""
     whole = Generated()
     for part in map_files(partial(_generate_or_explain, rules), list(files), jobs):
         whole.extend(part)
@@ -60,9 +58,10 @@ def generate_all(files: Iterable[SourceFile], rules: Rules, jobs: int = 1) -> Ge
 
 def _generate_or_explain(rules: Rules, file: SourceFile) -> Generated:
     try:
-        return generate(file, rules)
+        found = generate(file, rules)
     except Unparsable as error:
         return Generated(unparsable=[str(error)])
+    return Generated(found.mutants, found.left_out)  # the rest is most of the memory
 
 
 def _generate(file: SourceFile, rules: Rules, lines: Container[int] | None) -> Generated:
