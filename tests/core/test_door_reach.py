@@ -147,6 +147,14 @@ def test_each_line_gets_its_most_particular_door():
     assert doors_by_line(file, claims) == {1: f, 2: whole, 3: c, 4: f, 5: c, 6: g}
 
 
+def test_the_inner_door_wins_in_either_order_and_a_last_line_needs_no_end():
+    file = SourceFile("a.py", "class C:\n    def f(self): pass\nlast = 1")
+    claims = [Claim(Door(scope, ""), "a.py", scope) for scope in ("C", "C.f", "")]
+    for order in (claims, claims[::-1]):
+        found = {line: door.name for line, door in doors_by_line(file, order).items()}
+        assert found == {1: "C", 2: "C.f", 3: ""}
+
+
 def test_only_critical_decisions_claim_anything():
     decisions = [Decision("a::f", "why", True), Decision("a", "no", False)]
     assert claims_of(decisions, {"a.py"}) == [Claim(Door("a::f", "why"), "a.py", "f")]

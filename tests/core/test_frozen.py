@@ -6,7 +6,8 @@ import pytest
 MODULES = """
     mutants.identity ratchet.policy ratchet.tally ratchet.weakening results.acceptance
     results.equivalents results.score selection.change selection.doors
-    selection.heirs selection.layout
+    selection.heirs selection.layout selection.base selection.layout_check
+    ratchet.base ratchet.check ratchet.floor
 """
 
 

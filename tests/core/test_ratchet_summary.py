@@ -26,6 +26,11 @@ def test_the_files_with_most_to_gain_come_first_with_their_gaps_as_ranges():
     assert summary.most_to_gain({"whole.py": file([])}) == []
 
 
+def test_a_large_file_with_more_gaps_comes_before_a_small_one():
+    lines = summary.most_to_gain({"a.py": file([1], size=2), "b.py": file([1, 2])})
+    assert [line.split()[-1] for line in lines[2:]] == ["b.py:1-2", "a.py:1"]
+
+
 def test_ten_files_and_eight_ranges_are_named():
     lines = summary.most_to_gain({f"{n:02}.py": file(range(1, 19, 2)) for n in range(11)})
     assert lines[-2].endswith("  09.py:1, 3, 5, 7, 9, 11, 13, 15, ...")

@@ -180,3 +180,15 @@ def test_a_test_that_cannot_be_traced_still_kills(project):
 def test_arguments_that_pytest_refuses_are_bad_usage(project, argument):
     result = attempt(project.write(SIMPLE), calc_edits(), "--", argument, code=2)
     assert argument in result.stderr
+
+
+def test_a_test_whose_child_cannot_be_traced_is_not_taken_for_flaky(project):
+    test = """
+        import subprocess, sys
+
+        def test_child():
+            code = "import calc, sys; assert calc.add(2, 3) == 5 and not sys.gettrace()"
+            subprocess.run([sys.executable, "-c", code], check=True)
+    """
+    project.write({"calc.py": CALC, "test_calc.py": test})
+    assert "flaky" not in judge(project, [killed("calc.py", "a + b", "a - b")]).output

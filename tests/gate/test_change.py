@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mutagate.git.history import NoMergeBase, ci_targets, file_at, merge_base, names_at
-from mutagate.selection.change import FileChange, Hunk, changed_lines
+from mutagate.selection.change import FileChange, Hunk, change_since, changed_lines
 from support.project import Project
 
 LINES = "".join(f"value_{n} = {n}\n" for n in range(1, 21))
@@ -117,6 +117,18 @@ def test_one_real_edit_is_found_among_many_new_line_ends(project, edited):
     names = [f"{number:03}" for number in range(201)]
     project.commit(dict.fromkeys(names, b"a\n")).write(dict.fromkeys(names, b"a\r\n"))
     assert not changed_lines(project.write({edited: "b"}).root, "main").is_empty
+
+
+def test_a_line_put_first_moves_no_other(project):
+    assert lines(project.commit({"a.py": LINES}).write({"a.py": f"x\n{LINES}"}).root) == {
+        "a.py": {1}
+    }
+
+
+def test_a_module_that_was_staged_and_deleted_again_is_no_change(project):
+    project.commit().write({"a.py": "x"}).git("add", "a.py")
+    (project.root / "a.py").unlink()
+    assert change_since(project.root, "main", even_if_ignored=["a.py"]).is_empty
 
 
 def test_a_new_file_has_no_old_version(project):

@@ -122,9 +122,9 @@ def test_a_pragma_moves_with_its_line_from_another_file(repository, delete):
 def test_a_pragma_on_its_own_line_does_not_move(repository):
     start, end = "# pragma: no mutate start\n", "# pragma: no mutate end\n"
     repository.write({"app/limits.py": f"{start}A = 1\n{end}"})
-    repository.branch().edit("LIMIT = 10\n", f"{start}LIMIT = 11\n{end}")
+    repository.branch().edit("LIMIT = 10\n", f"LIMIT = 10\n{start}LIMIT += 1\n{end}")
     repository.write({"app/limits.py": ""})
-    assert {each.mutant.line for each in plan(repository).entries} == {4}
+    assert {each.mutant.line for each in plan(repository).entries} == {5}
 
 
 def test_a_gate_without_doors_says_why(repository):
@@ -179,6 +179,37 @@ def test_a_test_file_is_a_door_only_by_its_own_name(repository, door, held):
     assert {e.mutant.path[6:-3] for e in plan(repository).entries} == held
 
 
+def test_a_new_package_door_holds_every_module_but_its_tests(repository):
+    files = ["app/Tests/inner.py", "app/latest.py"]
+    repository.branch().write(dict.fromkeys(files, "A = 1\n"))
+    repository.layout({"app/": "all of it"})
+    assert {e.mutant.path for e in plan(repository).entries if e.door} == {"app/latest.py"}
+
+
+def test_a_module_that_is_renamed_like_a_test_still_takes_over_a_doors_code(repository):
+    constants = "".join(f"VALUE_{number} = {number}\n" for number in range(30))
+    helper = "def is_old(age):\n    return age > LIMIT"
+    repository.write({"app/values.py": constants})
+    repository.branch().edit(helper, "")
+    (repository.root / "app/values.py").unlink()
+    repository.write({"tests/test_values.py": f"{constants}{helper}\n"})
+    assert {e.mutant.path for e in plan(repository).entries if e.door} == {"tests/test_values.py"}
+
+
+def test_outside_the_source_only_a_door_is_judged(repository):
+    repository.write({"scripts/wipe.py": "def wipe():\n    return 1\n\nOTHER = 1\n"})
+    repository.layout({"scripts/wipe.py::wipe": "deletes"})
+    repository.branch().edit("1", "2", "scripts/wipe.py")
+    repository.write({"tests/test_broken.py": "def (\n"})
+    report = plan(repository)
+    assert (reasons(report), report.unmeasured) == ({(2, True, "a changed line")}, ())
+
+
+def test_a_file_that_a_deletion_broke_is_not_taken_for_unchanged(repository):
+    repository.branch().edit("    return n * 2\n", "", "app/text.py")
+    assert plan(repository).unmeasured[0].startswith("app/text.py:1: cannot be parsed")
+
+
 def test_a_deleted_door_file_is_not_read_for_all_doors(repository):
     repository.branch().move("app/store.py", "app/disk.py")
     (repository.root / "app/text.py").unlink()
@@ -222,6 +253,8 @@ def test_the_bases_acceptances_are_read_from_its_own_folder(repository, folder):
     others = {f"{folder}/junk.json": b"\xff", f"{folder}/copy.txt": text, "elsewhere.json": text}
     base = Base.read(repository.commit(others).root, "HEAD")
     assert [each.id for each in base.acceptances()] == [wanted]
+    repository.settings("equivalents = ''")  # a fault, which must not stop its repair
+    assert len(Base.read(repository.commit().root, "HEAD").acceptances()) == 2
 
 
 def test_a_base_without_settings_or_with_a_broken_layout_is_still_read(project):
@@ -294,7 +327,7 @@ def test_the_layout_check_reports_faults_undecided_modules_and_advice(repository
 def test_the_gate_checks_no_layout_where_there_never_was_one(repository):
     (repository.root / LAYOUT).unlink()
     repository.branch().write({"app/new.py": "import socket\n"})
-    assert GatePlan(loaded(repository), "main").layout_check() == LayoutCheck(defined=False)
+    assert GatePlan(loaded(repository), "main").layout_check() == LayoutCheck(False, doors=0)
     repository.layout({})
     check = GatePlan(loaded(repository), "main").layout_check()
     assert (len(check.violations), check.advice) == (1, ())

@@ -61,6 +61,8 @@ def test_mixed_line_ends_stay_as_they_are(tmp_path):
     path = tmp_path / "file"
     path.write_bytes(b"a\r\nb\nc\r\n")
     assert saved_like(path, "a\nb\nc\nd\n") == b"a\r\nb\nc\r\nd\r\n"
+    path.write_bytes(codecs.BOM_UTF8 + b"a\r\nb\nc\n")
+    assert saved_like(path, "a\nb\nc\n") == path.read_bytes()
 
 
 def test_a_new_file_gets_plain_line_ends_and_so_does_a_tie(tmp_path):

@@ -1,5 +1,6 @@
 """From coverage.py's data to counts by file, and to the floor."""
 
+import sqlite3
 import sys
 from contextlib import closing
 
@@ -73,6 +74,25 @@ def test_modules_that_never_ran_count_unless_they_are_installed_or_elsewhere(fol
     assert counted(folder.write({".coveragerc": settings})) == {"a.py", "b/c.py"}
 
 
+def test_a_source_folder_counts_though_nothing_in_it_ran(folder):
+    folder.write({"b/c.py": "A = 1\n", ".coveragerc": f"{BRANCH}source = b"})
+    assert "b/c.py" in counted(folder)
+
+
+def test_no_database_is_left_open(folder, monkeypatch):
+    path, opened, connect = record(folder, {"a.py": RAN}), [], sqlite3.connect
+
+    def spy(*arguments, **options):
+        opened.append(connect(*arguments, **options))
+        return opened[-1]
+
+    monkeypatch.setattr(sqlite3, "connect", spy)
+    assert branches_by_file(path, folder.root, ["a.py"]) and opened
+    for connection in opened:
+        with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+            connection.cursor()
+
+
 def test_a_recorded_template_that_is_no_python_is_passed_over(folder):
     assert counted(folder.write({"page.html": "<p>("}), "page.html") == {"a.py"}
 
@@ -98,7 +118,8 @@ def test_a_plugin_reports_on_the_files_that_it_traced(folder):
         {"pages.py": PLUGIN, "page.html": "(\n)", ".coveragerc": f"{BRANCH}plugins = pages"}
     )
     data = record(folder, {"a.py": RAN, "page.html": RAN}, {"page.html": "pages.Pages"})
-    with measured([data], folder.root) as found:
+    data = data.rename(folder.root / "traced")
+    with measured([data, record(folder, {"page.html": RAN})], folder.root) as found:
         assert found.files(folder.root)["page.html"].gaps == [2]
         assert found.statements_at("page.html", [2]) == {2}
 

@@ -102,6 +102,12 @@ def test_a_settings_file_outside_the_project_keeps_its_whole_name(project, monke
     assert read_policy(project.root).file == str(tmp_path / "rc")
 
 
+def test_the_settings_of_the_current_folder_are_not_read(project, monkeypatch, tmp_path):
+    (tmp_path / ".coveragerc").write_text("broken")
+    monkeypatch.chdir(tmp_path)
+    assert read_policy(project.root).floor == 0
+
+
 def test_the_project_is_importable_only_for_the_sake_of_plugins(project):
     read_policy(project.root)
     assert str(project.root) not in sys.path

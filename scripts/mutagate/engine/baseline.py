@@ -44,6 +44,7 @@ class BaselineRun:
                 self._lab.use_one_job("the suite fails when it runs as one of xdist's workers")
         self.ending = self._trace()
         if self.ending.failed and ("program", "") in self.ending.used:
+            self.failed_once -= self.ending.failed.keys()  # by tracing, and not by chance
             self._lab.conditions.trace_children = False
             self.ending = self._trace()
 

@@ -49,11 +49,9 @@ def reporter(config: CoverageConfig, root: Path) -> Coverage:
 
 def policy_of(coverage: Coverage, root: Path) -> Policy:
     config = coverage.config
-    file = Path(config.config_file or "")
+    name = config.config_file or ""
     policy = Policy(
-        file=file.relative_to(root).as_posix()
-        if root in file.parents
-        else config.config_file or "",
+        file=Path(name).relative_to(root).as_posix() if root in Path(name).parents else name,
         branch=config.branch,
         floor=config.fail_under,
         precision=config.precision,

@@ -88,7 +88,7 @@ def _with_ini_option(text: str, section: str, option: str, value: Value) -> str:
     # A line that is indented further than the options continues a value.
     first = re.search(r"^([ \t]*)[^\s#;]", rest, re.MULTILINE)
     indent = first[1] if first else ""
-    body = re.split(rf"^(?:{indent})?\[", rest, maxsplit=1, flags=re.MULTILINE)[0]
+    body = re.split(rf"^(?:{indent})?\[", rest, flags=re.MULTILINE)[0]
     if old := re.search(rf"^{indent}{option}\s*[=:]\s*(.*)", body, re.MULTILINE | re.IGNORECASE):
-        return head + rest[: old.start(1)] + spelled + rest[old.end(1) :]
+        return head + rest[: old.start(1)] + spelled + rest[old.end() :]
     return f"{head}{indent}{option} = {spelled}\n{rest}"

@@ -64,11 +64,11 @@ def change_since(root: Path, base: str, even_if_ignored: Iterable[str] = ()) -> 
     origins = renames(gone, {path: data for path, data in after.items() if path not in before})
     origins |= {path: path for path in after if path in before}
     edited = [path for path, data in after.items() if before.get(path) != data]
-    pairs = [(before.get(origins.get(path, ""), b""), after[path]) for path in edited]
+    pairs = [(before.get(origins.get(path, path), b""), after[path]) for path in edited]
     files = {}
     for path, ranges in zip(edited, differing_lines(pairs), strict=True):
         origin, hunks = origins.get(path), tuple(Hunk(*each) for each in ranges)
-        files[path] = FileChange(path, origin, old.get(origin or "", b""), new[path], hunks)
+        files[path] = FileChange(path, origin, old.get(origin or path, b""), new[path], hunks)
     deleted = {path: old[path] for path in sorted(gone.keys() - origins.values())}
     others = [path for path in paths if not path.endswith(".py")]
     return Change(base, files, deleted, not (files or deleted or _any_differs(root, base, others)))
