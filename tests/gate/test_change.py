@@ -44,6 +44,7 @@ def test_an_unstaged_rename_is_followed_and_nothing_is_written(project):
     change = changed_lines(project.root, "main")
     assert (change.renamed, change.deleted) == ({"a.py": "b.py"}, {"gone.py": b"import this\n"})
     assert change.files["b.py"].hunks == (Hunk(range(3, 4), range(3, 3)),)
+    assert change.files["b.py"].old == LINES.encode()
     assert git_files() == before
 
 

@@ -107,11 +107,11 @@ def test_a_merged_pragma_holds_in_an_unchanged_door(repository):
     assert {e.mutant.line for e in plan(repository.branch(), True).entries} == {7, 11, 12, 13, 14}
 
 
-@pytest.mark.parametrize("delete", [False, True])
-def test_a_pragma_moves_with_its_line_from_another_file(repository, delete):
-    line = "LIMIT = 99  # pragma: no mutate\n"
-    repository.write({"app/limits.py": line})
-    repository.branch().edit("LIMIT = 10\n", line)
+@pytest.mark.parametrize(("delete", "end"), [(False, "\n"), (True, "\n"), (True, "")])
+def test_a_pragma_moves_with_its_line_from_another_file(repository, delete, end):
+    line = "LIMIT = 99  # pragma: no mutate"
+    repository.write({"app/limits.py": line + end})
+    repository.branch().edit("LIMIT = 10", line)
     assert {each.mutant.line for each in plan(repository).entries} == {3}
     repository.write({"app/limits.py": ""})
     if delete:

@@ -67,8 +67,9 @@ def test_a_distribution_inside_a_package_is_part_of_it(tmp_path):
     assert found(tmp_path, names) == names
 
 
-def test_a_project_that_an_outer_repository_ignores_has_source(project):
-    project.write({".gitignore": "*"})
+@pytest.mark.parametrize("pattern", ["*", "inner/*"])
+def test_a_project_that_an_outer_repository_ignores_has_source(project, pattern):
+    project.write({".gitignore": pattern})
     assert found(project.root / "inner", "app/a.py b.py") == "app/a.py b.py"
 
 

@@ -77,7 +77,7 @@ class Routes:
         elif function:
             lines = range(function.body, function.last + 1)
         else:
-            lines = statement.lines if statement and statement.start else self._whole(mutant.file)
+            lines = statement.lines if statement and statement.start else mutant.file.every_line
         stage, running, affected = self.reach(path, lines)
         if loaded == FRESH:  # pytest runs on it, and may have run any line before tracing began
             stage, affected = FRESH, affected or suite.everyone
@@ -121,7 +121,7 @@ class Routes:
 
     def of_file(self, file: SourceFile) -> int:
         """The tests that run anything in it."""
-        return self.reach(file.path, self._whole(file))[1]
+        return self.reach(file.path, file.every_line)[1]
 
     def users(self, route: Route) -> int:
         """A guess, for ordering: the tests that run a line which names what this one defines."""
@@ -141,9 +141,6 @@ class Routes:
             if found:
                 break
         return found or self.of_file(file)
-
-    def _whole(self, file: SourceFile) -> range:
-        return range(1, len(file.line_starts) + 1)
 
 
 def _union(sets: Iterable[int]) -> int:

@@ -35,6 +35,10 @@ class SourceFile:
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in LINE_END.finditer(self.text))]
 
+    @property
+    def every_line(self) -> range:
+        return range(1, len(self.line_starts) + 1)
+
     def position(self, offset: int) -> Position:
         line = bisect_right(self.line_starts, offset)
         return Position(line, offset - self.line_starts[line - 1] + 1)

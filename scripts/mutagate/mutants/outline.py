@@ -81,7 +81,7 @@ def _definitions(
             whole.append(own[-1])
     kind: Literal["module", "class", "function"]
     if isinstance(node, ast.Module):
-        kind, lines = "module", range(1, len(file.line_starts) + 1)
+        kind, lines = "module", file.every_line
     else:
         kind = "class" if isinstance(node, ast.ClassDef) else "function"
         lines = lines_of(file, node)

@@ -36,8 +36,7 @@ def claims_of(decisions: Iterable[Decision], known: Collection[str]) -> list[Cla
 def doors_by_line(file: SourceFile, claims: Sequence[Claim]) -> dict[int, Door]:
     """The most particular door of each line. Of equals, the first claim wins."""
     own = [claim for claim in reversed(claims) if claim.path == file.path]
-    every_line = range(1, len(file.line_starts) + 1)
-    doors = {line: claim.door for claim in own if not claim.scope for line in every_line}
+    doors = {line: claim.door for claim in own if not claim.scope for line in file.every_line}
     if scoped := [claim for claim in own if claim.scope]:
         symbols = Symbols(file)
         for door in dict.fromkeys(claim.door for claim in scoped):

@@ -129,9 +129,7 @@ class GatePlan:
         found = set()
         for path in (*self._change.files, *self._change.deleted):
             old, changed = self._revisions.old(path), self._change.files.get(path)
-            removed = (
-                [h.old for h in changed.hunks] if changed else [range(1, len(old.line_starts))]
-            )
+            removed = [hunk.old for hunk in changed.hunks] if changed else [old.every_line]
             found |= {text for lines in removed for text in pragma_lines(old, lines)}
         # A pragma on a line of its own says nothing of the code that it covered.
         return {text for text in found if not text.startswith("#")}

@@ -49,8 +49,6 @@ class SourceTree:
         return [entry for entry in listing(folder) if self._admits(entry)]
 
     def is_test(self, path: Path) -> bool:
-        if path in self.test_paths:
-            return True
         if path.suffix == ".py":
             return matches(path.name, self._test_files) or any(
                 path.match(pattern) for pattern in self._test_files if "/" in pattern
