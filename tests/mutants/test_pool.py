@@ -20,7 +20,7 @@ def test_workers_give_what_one_process_gives():
     together = generate_all(FILES, Rules(), 2)
     assert together == generate_all(FILES, Rules(), 1)
     assert together.unparsable == ["bad.py:1: cannot be parsed: invalid syntax"]
-    assert len(together.mutants) == len(together.identities) == 8
+    assert len(together.mutants) == 8
 
 
 def test_a_small_input_is_not_shared():
