@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -17,6 +18,7 @@ import psutil
 
 PRODUCT = Path(__file__).resolve().parents[2]
 LIMIT = 900  # seconds for one process
+_SAMPLE_SECONDS = 0.1  # between two looks at its memory
 
 # The release, its source folder, and what its tests need.
 RELEASES = {
@@ -76,10 +78,13 @@ class Project:
                 stderr=log,
                 start_new_session=True,
             )
-            while process.returncode is None and time.monotonic() - started < limit:
-                with suppress(psutil.Error, subprocess.TimeoutExpired):
+            # A wait with a timeout polls, which would take time from both cores.
+            waiter = threading.Thread(target=process.wait)
+            waiter.start()
+            while waiter.is_alive() and time.monotonic() - started < limit:
+                with suppress(psutil.Error):
                     peak = max(peak, psutil.Process(process.pid).memory_info().rss)
-                    process.wait(0.02)
+                waiter.join(_SAMPLE_SECONDS)
             seconds = time.monotonic() - started
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
