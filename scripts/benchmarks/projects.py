@@ -61,7 +61,8 @@ class Project:
         """Cold: nothing that an earlier run left, of any tool."""
         self.call("git", "reset", "--quiet", "--hard", "release")
         self.call("git", "clean", "-fdq")
-        for leftover in (".mutagate", ".moonbuggy", ".fermut", "mutants", ".pytest_cache"):
+        caches = (".pytest_cache", *self.root.rglob("__pycache__"))
+        for leftover in (".mutagate", ".moonbuggy", ".fermut", "mutants", *caches):
             shutil.rmtree(self.root / leftover, ignore_errors=True)
 
     def time(self, program: str, *arguments: str | Path, limit: float = LIMIT) -> Timed:
@@ -72,7 +73,8 @@ class Project:
             process = subprocess.Popen(
                 [program, *arguments],
                 cwd=self.root,
-                env=os.environ | {"PATH": path},
+                # Empty is Python's default: a tool may cache bytecode as it goes.
+                env=os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -63,8 +63,7 @@ def on_their_own(bench: Bench) -> Iterator[list[str]]:
 
 
 def _passes(project: Project, mutant: Mutant) -> bool:
-    (project.root / mutant.path).write_text(mutant.file.edited([mutant]), mutant.file.encoding)
-    project.call("git", "clean", "-fdqX", "--", project.source + "/**/__pycache__")
-    timed = project.time("python", "-B", "-m", "pytest", "-xq", "tests", limit=_PLAIN_LIMIT)
     project.reset()
+    (project.root / mutant.path).write_text(mutant.file.edited([mutant]), mutant.file.encoding)
+    timed = project.time("python", "-B", "-m", "pytest", "-xq", "tests", limit=_PLAIN_LIMIT)
     return not timed.code

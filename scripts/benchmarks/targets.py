@@ -17,23 +17,20 @@ _HEAD = ["Work", "Target", "Measured"]
 
 
 def gate(bench: Bench) -> Iterator[list[str]]:
-    yield ["Project", "Plain run", "Target", "gate", "Undetected of 60"]
+    yield ["Project", "gate", "Undetected of 60", "Plain run, cold", "With bytecode cached"]
     for name in bench.chosen(_CHANGED):
         project = bench.release(name)
-        plain = _median(project, "python", "-m", "pytest", "-q", "tests")
+        pytest = ("-m", "pytest", "-q", "tests")
+        plain = [_median(project, "python", *flag, *pytest) for flag in (["-B"], [])]
+        project.reset()
         paths = [f"{project.source}/{module}.py" for module in _CHANGED[name]]
         project.call("git", "rm", "--quiet", *paths)
         project.commit()
         project.call("git", "checkout", "--quiet", "release", "--", *paths)
         timed, mutants = project.mutagate("gate", "--base", "HEAD", "-v", "--", "tests")
         alive = sum(mutant["status"] in ("Survived", "NoCoverage") for mutant in mutants)
-        yield [
-            name,
-            f"{plain:.1f} s",
-            f"{5 * plain + 2:.1f} s",
-            f"{timed.seconds:.1f} s",
-            str(alive),
-        ]
+        targets = (f"{each:.1f} s (target {5 * each + 2:.1f} s)" for each in plain)
+        yield [name, f"{timed.seconds:.1f} s", str(alive), *targets]
 
 
 def slow_start_up(bench: Bench) -> Iterator[list[str]]:
