@@ -44,6 +44,8 @@ CASES = {
     "import a.b as c, d": ["import a . b as c , d"],
     "from ..a import (b as c, d)": ["from . , . a import b as c , d"],
     "from a import *": ["from a import *"],
+    "lazy import a.b as c, d": ["lazy import a . b as c , d"],
+    "lazy from ..a import (b as c, d)": ["lazy from . , . a import b as c , d"],
     "global a, b": ["global a , b"],
     "nonlocal a": ["nonlocal a"],
     "return a": ["return a"],

@@ -46,7 +46,8 @@ def install(project, *how, folder="."):
         venv.create(home, symlinks=True)
         packages = sysconfig.get_path("purelib", "venv", {"base": home, "platbase": home})
         ours = sysconfig.get_path("purelib")
-        Path(packages, "ours.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
+        # Named to be read first: the project's own .pth file may import from ours.
+        Path(packages, "0.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
         project.python = str(home / "bin" / "python")
     project.write({".gitignore": "build/\n*.egg-info/\n"})
     quick = ["--no-build-isolation", "--no-deps", "--no-index", "--no-compile", "-q"]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support.project import Project
-from support.verdicts import SIMPLE, agree, calc_edits, judge, killed
+from support.verdicts import SIMPLE, agree, calc_edits, judge, killed, survived, uncovered
 
 SOURCE = (
     "class Café:\n"
@@ -49,6 +49,48 @@ def test_type_parameters_are_judged(project):
         add = Box().add
     """
     agree(project.write(SIMPLE | {"calc.py": source}), calc_edits())
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="lazy imports came with Python 3.15")
+def test_a_lazy_import_runs_when_a_test_first_needs_it_and_no_sooner(project):
+    source = """
+        lazy import unused
+        lazy from table import LIMIT, double
+
+        def is_big(n):
+            return double(n) > LIMIT
+
+        def flat(rows):
+            return [*row for row in rows if row[0]]
+    """
+    tests = """
+        import sys
+        import calc
+
+        def test_flat():
+            assert calc.flat([[1, 2], [0]]) == [1, 2]
+            assert "table" not in sys.modules
+
+        def test_big():
+            assert calc.is_big(99)
+
+        def test_small():
+            assert not calc.is_big(5)
+            assert "unused" not in sys.modules
+    """
+    table = "def double(n):\n    return n * 2\n\nLIMIT = double(5)\nSPARE = 7\n"
+    files = {"calc.py": source, "table.py": table, "unused.py": "A = 1\n", "test_calc.py": tests}
+    edits = [
+        killed("calc.py", "row[0]", "row"),
+        killed("calc.py", "> LIMIT", ">= LIMIT"),
+        killed("calc.py", "lazy import", "import"),
+        killed("table.py", "double(5)", "double(4)"),
+        killed("table.py", "n * 2", "n * 0"),
+        survived("table.py", "n * 2", "n * 3"),
+        survived("table.py", "= 7", "= 8"),
+        uncovered("unused.py", "1", "1 / 0"),
+    ]
+    agree(project.write(files), edits)
 
 
 def test_edits_may_cut_tokens_span_lines_or_not_compile(project):

@@ -87,6 +87,11 @@ NEWER = {
         try: a = t"b{c + 2!r}" Rt'{3}'
         except A, B: pass
     """,
+    (3, 15): """
+        lazy import a
+        lazy from b import c
+        d = [*e[2] for e in a], {**e[3] for e in c}, sum(*e or a for e in c)
+    """,
 }
 
 

@@ -130,6 +130,8 @@ _STATEMENTS = {
     "Import": "import $names",
     "ImportAlias": "$name $asname",
     "ImportFrom": "from $relative $module import ~lpar $names ~rpar",
+    "LazyImport": "lazy import $names",
+    "LazyImportFrom": "lazy from $relative $module import ~lpar $names ~rpar",
     "Module": ">body",
     "NameItem": "$name",
     "Nonlocal": "nonlocal $names",

@@ -48,8 +48,9 @@ def check_compiles(path: str, text: str) -> None:
         compile(text, path, "exec", dont_inherit=True)
 
 
-def tokens(text: str) -> Iterator[tokenize.TokenInfo]:
-    return tokenize.generate_tokens(io.StringIO(text, newline=None).readline)
+def tokens(text: str) -> list[tokenize.TokenInfo]:
+    with warnings.catch_warnings(action="ignore"):  # of bad escapes, which are not ours to report
+        return list(tokenize.generate_tokens(io.StringIO(text, newline=None).readline))
 
 
 def without_t_strings(text: str) -> str:
