@@ -61,9 +61,9 @@ class Project:
         """Cold: nothing that an earlier run left, of any tool."""
         self.call("git", "reset", "--quiet", "--hard", "release")
         self.call("git", "clean", "-fdq")
-        caches = (".pytest_cache", *self.root.rglob("__pycache__"))
-        for leftover in (".mutagate", ".moonbuggy", ".fermut", "mutants", *caches):
-            shutil.rmtree(self.root / leftover, ignore_errors=True)
+        names = (".mutagate", ".moonbuggy", ".fermut", "mutants", ".pytest_cache")
+        for leftover in (*(self.root / name for name in names), *self.root.rglob("__pycache__")):
+            shutil.rmtree(leftover, ignore_errors=True)
 
     def time(self, program: str, *arguments: str | Path, limit: float = LIMIT) -> Timed:
         path = f"{self.programs}{os.pathsep}{os.environ['PATH']}"

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
 
 from mutagate.engine.batches import batches_saved, keeps_others_out
 from mutagate.engine.controls import Controls
@@ -23,10 +24,16 @@ _DETOURS = 5  # whole runs of one mutant that teach us nothing new
 
 class Confirmation:
     def __init__(
-        self, lab: Lab, ledger: Ledger, controls: Controls, witnesses: Witnesses, rounds: Rounds
+        self,
+        lab: Lab,
+        ledger: Ledger,
+        controls: Controls,
+        witnesses: Witnesses,
+        rounds: Rounds,
+        confirmed: Callable[[Case], None],
     ) -> None:
         self._lab, self._ledger, self._controls = lab, ledger, controls
-        self._witnesses, self._rounds = witnesses, rounds
+        self._witnesses, self._rounds, self._confirmed = witnesses, rounds, confirmed
         self.pool: list[Case] = []
         self._planned_for = 0
 
@@ -45,7 +52,7 @@ class Confirmation:
             if ending.passed and not self._trusted(worker, ending, started):
                 detours += 1
             elif ending.passed or ending.culprit in case.excused:  # as when start-up is blocked
-                return self._ledger.survive(case, reached=bool(case.attempt))
+                return self._confirmed(case)
             elif self._credit(worker, case, ending):
                 return None
             else:
@@ -105,7 +112,7 @@ class Confirmation:
                 case.passed_once, case.avoids = True, case.avoids | company
                 self._again(worker, case)
             else:
-                self._ledger.survive(case)
+                self._confirmed(case)
         return None
 
     def _again(self, worker: Worker, case: Case) -> None:

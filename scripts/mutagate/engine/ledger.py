@@ -60,11 +60,13 @@ class Ledger:
         self._released: list[Kill] = []
         self.last_kill = self.last_pass = 0.0  # the latter: when a passing whole suite began
 
-    def hold(self, case: Case, ending: Ending, test: int | None, killer: str) -> None:
+    def hold(
+        self, case: Case, ending: Ending, test: int | None, killer: str, note: str = ""
+    ) -> None:
         """A service may have died a moment ago, so a kill waits for its test to pass again."""
         status = Status.TIMEOUT if ending.timeout else Status.KILLED
         reason = ending.timeout or (
-            f"pytest ended with code {ending.code}" if ending.crashed else ""
+            f"pytest ended with code {ending.code}" if ending.crashed else note
         )
         outcome = Outcome(status, (killer,), self._covering(case), reason, case.seconds)
         with self._lab.lock:
@@ -85,8 +87,8 @@ class Ledger:
             self.last_pass = max(self.last_pass, started)
             self.release([kill for kill in self.held if kill.when < started])
 
-    def survive(self, case: Case, reached: bool = False) -> None:
-        status = Status.SURVIVED if case.route.affected or reached else Status.NO_COVERAGE
+    def survive(self, case: Case) -> None:
+        status = Status.SURVIVED if case.route.affected or case.attempt else Status.NO_COVERAGE
         reason = case.attempt and f"containment stopped it: it tried to {case.attempt}"
         outcome = Outcome(status, (), self._covering(case), reason, case.seconds)
         with self._lab.lock:

@@ -10,6 +10,7 @@ from mutagate.engine.batches import take_batch
 from mutagate.engine.canary import Canaries
 from mutagate.engine.confirmation import Confirmation
 from mutagate.engine.controls import Controls
+from mutagate.engine.hash_seeds import OtherSeeds
 from mutagate.engine.lab import Lab
 from mutagate.engine.ledger import Case, Ledger
 from mutagate.engine.order import Order
@@ -37,7 +38,10 @@ class Schedule:
         witnesses = Witnesses(lab, self._ledger, self.controls, order)
         rounds = Rounds(lab, order, self.controls)
         self._search = Search(lab, rounds, witnesses)
-        self._confirmation = Confirmation(lab, self._ledger, self.controls, witnesses, rounds)
+        self._seeds = OtherSeeds(lab, self._ledger, self.controls, order)
+        self._confirmation = Confirmation(
+            lab, self._ledger, self.controls, witnesses, rounds, self._seeds.admit
+        )
         self._changed = threading.Condition(lab.lock)
         self._busy = self._final_tries = self._regular = 0
         self._finished = False
@@ -103,6 +107,8 @@ class Schedule:
             return partial(self._settle, ledger.waiting.popleft())
         if self._idle:
             return partial(self._settle, self._idle.popleft())
+        if self._seeds.pool:
+            return partial(self._seeds.settle, take_batch(self._seeds.pool))
         if not self._busy and ledger.last_kill > ledger.last_pass:
             return self._pass_once_more
         return None

@@ -124,7 +124,7 @@ class Worker:
     def _fresh(self, trial: Trial, mutants: Sequence[Mutant]) -> int:
         self._lay_out(self.workspace.pristine, mutants)
         self.workspace.slot.write("trial", trial)
-        runner = self._launch(stages=0)
+        runner = self._launch(stages=0, hash_seed=trial.get("hash_seed"))
         with contextlib.closing(runner):
             return runner.wait(self._watch(runner.pid, keeper=self._conditions.capabilities.posix))
 
@@ -179,8 +179,10 @@ class Worker:
             self._states.append(checkout.mark())
         return hazard
 
-    def _launch(self, stages: int) -> Runner:
+    def _launch(self, stages: int, hash_seed: int | None = None) -> Runner:
         conditions, env = self._conditions, self.workspace.variables
+        if hash_seed is not None:
+            env = env | {"PYTHONHASHSEED": str(hash_seed)}
         identity = self._identity if conditions.identities else {}
         if identity:
             env = env | {

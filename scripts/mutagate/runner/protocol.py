@@ -56,6 +56,7 @@ class Extras(TypedDict, total=False):
     offline: bool  # the kernel refuses every TCP connection
     leave_on_network: bool
     report_threads: bool
+    hash_seed: int  # only for a new interpreter
     trace: Tracing
 
 
