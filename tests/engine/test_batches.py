@@ -65,3 +65,33 @@ def test_survivors_that_fail_only_together_both_survive(project):
     changes = [("True", "False"), ("return 1", "return 0"), ("return 3", "return 4")]
     result = judge(project, [survived("app.py", *change) for change in changes], "-v", "-j1")
     assert runs(result, "confirmation") == 3  # all of them, then the two groups
+
+
+def write_pairs(project, pairs, last="True"):
+    """Each test passes if either function of its pair is whole."""
+    app = "".join(f"def {side}{n}():\n    return '{side}{n}'\n" for n in range(20) for side in "ab")
+    test = f"""
+        import pytest, app
+        seen = []
+
+        @pytest.mark.parametrize("n", range(20))
+        def test_either(n):
+            whole = [getattr(app, name)() == name for name in (f"a{{n}}", f"b{{n}}")]
+            seen.append(any(whole))
+            assert any(whole) or n >= {pairs}
+
+        def test_last():
+            assert {last}
+    """
+    project.write({"app.py": app, "test_app.py": test})
+    return [survived("app.py", f"'{side}{n}'", "''") for n in range(20) for side in "ab"]
+
+
+def test_one_failed_run_shows_every_pair_that_fails_together(project):
+    result = judge(project, write_pairs(project, 4), "-v", "-j1")
+    assert runs(result, "confirmation") == 3  # all of them, the rest, and one of each pair
+
+
+def test_a_test_that_needs_earlier_ones_does_not_blame_a_whole_batch(project):
+    edits = write_pairs(project, 0, last="seen[0]")
+    assert runs(judge(project, edits, "-v", "-j1"), "confirmation") < 20

@@ -19,6 +19,8 @@ from mutagate.runner.protocol import FRESH
 
 _STRIKES = 3
 _QUICK_TO_PLAN = 50
+_FAILURES_TRACED = 12
+_WORTH_A_RUN = 30  # survivors
 _DETOURS = 5  # whole runs of one mutant that teach us nothing new
 
 
@@ -95,7 +97,9 @@ class Confirmation:
             by_path[path].append(line)
         stage = min(map(self.stage_for, cases))
         routes = [case.route for case in cases]
-        ending = self._lab.run(worker, "confirmation", stage, None, routes, probes=dict(by_path))
+        ending = self._lab.run(
+            worker, "confirmation", stage, None, routes, probes=dict(by_path), stop_on=[]
+        )
         if not ending.passed or not ending.finished or self._lab.new_attempt(ending):
             return self._split(worker, cases, ending)
         if not self._controls.as_in_baseline(ending):  # one of them may make tests skip
@@ -159,16 +163,21 @@ class Confirmation:
                 self.pool[:] = [c for c in self.pool if c.route.definition != definition]
 
     def _split(self, worker: Worker, cases: list[Case], ending: Ending) -> None:
-        """Find the culprits with the failing test alone, where that is enough to show them."""
-        test = self._lab.suite.index.get(next(iter(ending.failed), ""))
-        if test is None or ending.timeout or not self._failure(worker, cases, test):
-            return self._halve(worker, cases)
-        while cases := self._without_culprit(worker, cases, test):
-            if not self._failure(worker, cases, test):
-                break
-        for case in cases:
-            self._again(worker, case)
-        return None
+        """Find the culprits with each failing test alone, where that is enough to show them."""
+        index, rest = self._lab.suite.index, cases
+        failed = [index[key] for key in ending.failed if key in index and not ending.timeout]
+        for test in failed[:_FAILURES_TRACED]:
+            if not self._controls.standing(worker, ending.stage, test).believed:
+                continue  # alone, it would blame them all
+            while rest and self._failure(worker, rest, test):
+                rest = self._without_culprit(worker, rest, test)
+        if rest is cases:
+            self._halve(worker, cases)
+        elif len(rest) > _WORTH_A_RUN:  # in new company, so many would fail anew
+            self.batch(worker, rest)
+        else:
+            for case in rest:
+                self._again(worker, case)
 
     def _without_culprit(self, worker: Worker, cases: list[Case], test: int) -> list[Case]:
         """The last of the fewest that fail is to blame, alone or with some of those before it."""
