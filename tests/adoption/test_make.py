@@ -84,7 +84,8 @@ SLOW_TO_STOP = """
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, stop)
     print("ready", flush=True)
-    time.sleep(30)
+    for _ in range(300):  # a signal that comes just before a sleep waits for its end
+        time.sleep(0.1)
 """
 
 
